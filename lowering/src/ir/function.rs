@@ -1,0 +1,201 @@
+//! Functions, blocks and instructions.
+
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+use tdgen::Description;
+use tdgen::model::{Datum, OpId, RegisterId, Statics, Type};
+
+use super::{Argument, Location, Signature, Visibility};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(u32);
+entity_impl!(Value, "%");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Block(u32);
+entity_impl!(Block, "^bb");
+
+impl Block {
+    /// No edge leads to it, and its parameters are the function's.
+    pub const ENTRY: Block = Block(0);
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Arc<str>,
+    pub visibility: Visibility,
+    pub no_inline: bool,
+    pub signature: Signature,
+    pub source_arguments: Vec<Argument>,
+    pub source_results: Vec<Argument>,
+    /// In the order of their code. Empty when another module defines the function.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub values: PrimaryMap<Value, Type>,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    pub parameters: Vec<Value>,
+    pub insts: Vec<Inst>,
+    pub terminator: Terminator,
+    /// The terminator's.
+    pub location: Location,
+}
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: OpId,
+    pub operands: SmallVec<[Value; 3]>,
+    pub immediates: SmallVec<[Datum; 1]>,
+    pub results: SmallVec<[Value; 1]>,
+    /// Empty until `allocate`. Then where each operand is read, followed by where each result is written.
+    pub places: SmallVec<[Place; 3]>,
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Place {
+    Register(RegisterId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub block: Block,
+    pub arguments: Vec<Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Terminator {
+    Jump(Edge),
+    /// Takes the first edge if the `i1` is true. After `select`, the block's last instruction is a branch that gives it.
+    Branch(Value, [Edge; 2]),
+    Return(Vec<Value>),
+    #[default]
+    Unreachable,
+}
+
+impl Edge {
+    pub fn to(block: Block) -> Edge {
+        Edge { block, arguments: Vec::new() }
+    }
+}
+
+impl Terminator {
+    pub fn edges(&self) -> &[Edge] {
+        match self {
+            Terminator::Jump(edge) => std::slice::from_ref(edge),
+            Terminator::Branch(_, edges) => edges,
+            Terminator::Return(_) | Terminator::Unreachable => &[],
+        }
+    }
+
+    pub fn edges_mut(&mut self) -> &mut [Edge] {
+        match self {
+            Terminator::Jump(edge) => std::slice::from_mut(edge),
+            Terminator::Branch(_, edges) => edges,
+            Terminator::Return(_) | Terminator::Unreachable => &mut [],
+        }
+    }
+
+    /// Every value that it reads: the condition or the results first, then the arguments of each edge.
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        let own = match self {
+            Terminator::Branch(condition, _) => std::slice::from_ref(condition),
+            Terminator::Return(values) => values,
+            Terminator::Jump(_) | Terminator::Unreachable => &[],
+        };
+        own.iter().chain(self.edges().iter().flat_map(|edge| &edge.arguments)).copied()
+    }
+
+    /// In the order of `uses`.
+    pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let (own, edges): (&mut [Value], &mut [Edge]) = match self {
+            Terminator::Jump(edge) => (&mut [], std::slice::from_mut(edge)),
+            Terminator::Branch(condition, edges) => (std::slice::from_mut(condition), edges),
+            Terminator::Return(values) => (values, &mut []),
+            Terminator::Unreachable => (&mut [], &mut []),
+        };
+        own.iter_mut().chain(edges.iter_mut().flat_map(|edge| &mut edge.arguments))
+    }
+}
+
+impl BlockData {
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        self.insts.iter().flat_map(|inst| inst.operands.iter().copied()).chain(self.terminator.uses())
+    }
+
+    pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.insts.iter_mut().flat_map(|inst| &mut inst.operands).chain(self.terminator.uses_mut())
+    }
+
+    /// The parameters, then the results of each instruction.
+    pub fn definitions(&self) -> impl Iterator<Item = Value> {
+        self.parameters.iter().chain(self.insts.iter().flat_map(|inst| &inst.results)).copied()
+    }
+}
+
+impl Function {
+    /// A declaration, until it is given blocks.
+    pub fn new(name: Arc<str>, visibility: Visibility, signature: Signature, location: Location) -> Function {
+        Function {
+            name,
+            visibility,
+            no_inline: false,
+            signature,
+            source_arguments: Vec::new(),
+            source_results: Vec::new(),
+            blocks: PrimaryMap::new(),
+            values: PrimaryMap::new(),
+            location,
+        }
+    }
+
+    pub fn is_declaration(&self) -> bool {
+        self.blocks.is_empty()
+    }
+
+    pub fn types(&self, values: &[Value]) -> SmallVec<[Type; 3]> {
+        values.iter().map(|&value| self.values[value]).collect()
+    }
+
+    pub fn add_block(&mut self, parameters: &[Type]) -> Block {
+        let parameters = parameters.iter().map(|&ty| self.values.push(ty)).collect();
+        self.blocks.push(BlockData { parameters, ..BlockData::default() })
+    }
+
+    /// An instruction with new result values, not yet in any block.
+    pub fn make_inst(
+        &mut self,
+        op: OpId,
+        operands: &[Value],
+        immediates: &[Datum],
+        results: &[Type],
+        location: &Location,
+    ) -> Inst {
+        Inst {
+            op,
+            operands: operands.into(),
+            immediates: immediates.into(),
+            results: results.iter().map(|&ty| self.values.push(ty)).collect(),
+            places: SmallVec::new(),
+            location: location.clone(),
+        }
+    }
+
+    /// The type arguments and immediates of `inst`, unless it breaks its op's signature.
+    pub fn bind(&self, description: &Description, inst: &Inst) -> Option<Statics> {
+        let signature = &description.ops[inst.op].signature;
+        signature.bind(description, &self.types(&inst.operands), &inst.immediates, &self.types(&inst.results))
+    }
+
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.blocks.values().flat_map(|block| &block.insts)
+    }
+
+    pub fn replace_uses(&mut self, mut replacement: impl FnMut(Value) -> Value) {
+        self.blocks.values_mut().flat_map(BlockData::uses_mut).for_each(|value| *value = replacement(*value));
+    }
+}

@@ -1,0 +1,10 @@
+//! The one IR that every stage reads and leaves: SSA with block parameters, whose ops all come from the description.
+
+mod cfg;
+mod function;
+mod module;
+mod renumber;
+
+pub use cfg::{Cfg, Loop, LoopId};
+pub use function::{Block, BlockData, Edge, Function, Inst, Place, Terminator, Value};
+pub use module::{Argument, Global, Location, Module, Passing, Signature, Visibility};

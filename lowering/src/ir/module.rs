@@ -1,0 +1,89 @@
+//! A module's symbols, and how its functions are called.
+
+use std::sync::Arc;
+
+use tdgen::model::Type;
+
+use super::Function;
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub functions: Vec<Function>,
+    pub globals: Vec<Global>,
+}
+
+impl Module {
+    pub fn function(&self, name: &str) -> Option<&Function> {
+        self.functions.iter().find(|function| &*function.name == name)
+    }
+}
+
+/// A place in the user's source. Lines and columns count from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub file: Option<Arc<String>>,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Location {
+    pub const UNKNOWN: Location = Location { file: None, line: 0, column: 0 };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    Public,
+    Private,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub name: Arc<str>,
+    pub visibility: Visibility,
+    pub size: u64,
+    pub alignment: u64,
+    pub constant: bool,
+    /// The first bytes; the rest are zero. `None` when another module defines it.
+    pub contents: Option<Vec<u8>>,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signature {
+    pub parameters: Vec<Type>,
+    pub results: Vec<Type>,
+    /// One for each parameter, or empty when all are plain. `legalize` sets it; a call states the same.
+    pub passing: Vec<Passing>,
+}
+
+/// What a parameter needs of the calling convention beyond its type. The discriminant is its code in a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
+#[repr(u8)]
+pub enum Passing {
+    Plain = 0,
+    /// The low half of an integer whose high half is the next parameter.
+    PairStart = 1,
+    /// The address of memory for results that do not fit in registers.
+    ResultArea = 2,
+}
+
+/// An argument or result as the source declared it. It survives every stage, so that a function can be run at any.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Argument {
+    Value(Type),
+    /// A statically shaped memref with the identity layout, passed as one pointer.
+    Buffer {
+        element: Type,
+        shape: Vec<u64>,
+    },
+    /// Any other ranked memref, passed as its descriptor: two pointers, the offset, the sizes and the strides.
+    /// `None` is a dynamic size, stride or offset.
+    Descriptor {
+        element: Type,
+        shape: Vec<Option<u64>>,
+        strides: Vec<Option<i64>>,
+        offset: Option<i64>,
+    },
+    /// Something that `run` and `eval` cannot supply, such as an unranked memref.
+    Opaque,
+}

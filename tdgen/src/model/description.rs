@@ -1,0 +1,121 @@
+//! A whole description: some dialects with all that they import, and the target and features in force.
+
+use cranelift_entity::PrimaryMap;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Binding, CoreOp, CustomType, Datum, Function, FunctionId, LegalizeRow, Op, OpId, Register, RegisterClass,
+    RegisterClassId, RegisterId, Rule, Scalar, Sequence, Target, Type, TypeDef, TypeDefId, index,
+};
+
+index!(DialectId);
+
+/// Every table is in the order of definition, with a dialect after those that it imports. No order depends on a name.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Description {
+    /// The paths that an `Origin` refers to.
+    pub files: Vec<String>,
+    pub dialects: PrimaryMap<DialectId, Dialect>,
+    pub features: Vec<Feature>,
+    pub types: PrimaryMap<TypeDefId, TypeDef>,
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub ops: PrimaryMap<OpId, Op>,
+    /// The op for each `CoreOp`, by its discriminant.
+    pub core_ops: Vec<OpId>,
+    pub rules: Vec<Rule>,
+    pub legalize: Vec<LegalizeRow>,
+    pub bindings: Vec<Binding>,
+    pub registers: PrimaryMap<RegisterId, Register>,
+    pub register_classes: PrimaryMap<RegisterClassId, RegisterClass>,
+    pub sequences: Vec<Sequence>,
+    pub targets: Vec<Target>,
+    /// An index into `targets`.
+    pub chosen_target: usize,
+    /// The chosen target's features, with the user's changes.
+    pub enabled: FeatureSet,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Dialect {
+    pub name: String,
+    pub imports: Vec<DialectId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Feature {
+    pub name: String,
+    pub doc: String,
+}
+
+/// One bit for each of `Description::features`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FeatureSet(pub u128);
+
+impl FeatureSet {
+    pub fn includes(self, other: FeatureSet) -> bool {
+        self.0 & other.0 == other.0
+    }
+}
+
+/// Where a definition was written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    /// An index into `Description::files`.
+    pub file: u32,
+    /// Counted from 1.
+    pub line: u32,
+}
+
+impl Description {
+    pub fn target(&self) -> Option<&Target> {
+        self.targets.get(self.chosen_target)
+    }
+
+    /// Whether the dialect's ops and rules belong to a machine.
+    pub fn is_machine(&self, dialect: DialectId) -> bool {
+        self.targets.iter().any(|target| target.dialect == dialect)
+    }
+
+    pub fn core(&self, op: CoreOp) -> OpId {
+        self.core_ops[op as usize]
+    }
+
+    pub fn is(&self, op: OpId, core: CoreOp) -> bool {
+        self.core(core) == op
+    }
+
+    /// `dialect.op`, as MLIR spells it.
+    pub fn op_name(&self, op: OpId) -> String {
+        format!("{}.{}", self.dialects[self.ops[op].dialect].name, self.ops[op].name)
+    }
+
+    pub fn type_name(&self, ty: Type) -> String {
+        let Scalar::Custom(custom) = ty.element else { return ty.to_string() };
+        let def = &self.types[custom.def];
+        match &custom.parameters[..def.parameters.len()] {
+            [] => def.name.clone(),
+            parameters => format!("{}({})", def.name, parameters.iter().join(", ")),
+        }
+    }
+
+    /// `None` unless each argument is within its parameter's bounds.
+    pub fn custom_type(&self, def: TypeDefId, arguments: &[i128]) -> Option<Type> {
+        let declared = &self.types[def].parameters;
+        if arguments.len() != declared.len() {
+            return None;
+        }
+        let mut parameters = [0; CustomType::MAX_PARAMETERS];
+        for ((parameter, &argument), &(_, low, high)) in parameters.iter_mut().zip(arguments).zip(declared) {
+            *parameter = i16::try_from(argument).ok().filter(|argument| (low..=high).contains(argument))?;
+        }
+        Some(Type::scalar(Scalar::Custom(CustomType { def, parameters })))
+    }
+
+    /// What represents a custom type, one step down. `None` for any other type.
+    pub fn representation(&self, ty: Type) -> Option<Type> {
+        let Scalar::Custom(custom) = ty.element else { return None };
+        let parameters = custom.parameters.iter().map(|&parameter| Datum::Int(parameter.into())).collect();
+        self.types[custom.def].representation.ty(self, &parameters)
+    }
+}

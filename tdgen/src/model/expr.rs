@@ -1,0 +1,204 @@
+//! Expressions over types, immediates and text: guards, computed constants, dependent types and `asm` templates.
+//!
+//! Evaluation is partial. An overflow or a type that does not exist gives `None`, and what asked does not apply.
+
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{Builtin, Datum, Description, Type, TypeDefId, TypeSet, ValueSlot, index};
+
+index!(
+    /// A compile-time variable of one op, rule, sequence or function.
+    Slot
+);
+index!(FunctionId);
+
+/// `fn name(a, b) = expr;` The arguments are in the first slots. It calls only earlier functions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Function {
+    pub name: String,
+    pub parameters: Vec<String>,
+    pub body: Expr,
+}
+
+/// What the analyses have proved of every lane of a value. A guard should only ask that a fact be strong enough.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::Display,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Fact {
+    SignedLow,
+    SignedHigh,
+    UnsignedHigh,
+    KnownZeros,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Expr {
+    Literal(Datum),
+    Variable(Slot),
+    Builtin(Builtin, Vec<Expr>),
+    Call(FunctionId, Vec<Expr>),
+    /// Condition, then, else. Also `&&` and `||`, which evaluate only what they need.
+    If(Box<[Expr; 3]>),
+    List(Vec<Expr>),
+    /// `[item for variable in source]`
+    For {
+        variable: Slot,
+        source: Box<Expr>,
+        item: Box<Expr>,
+    },
+    /// A string's pieces. A register is written as its class spells it.
+    Text(Vec<Expr>),
+    In(Box<Expr>, TypeSet),
+    Custom(TypeDefId, Vec<Expr>),
+    Fact(Fact, ValueSlot),
+}
+
+/// The compile-time variables bound so far.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Statics(SmallVec<[Option<Datum>; 4]>);
+
+impl Statics {
+    pub fn get(&self, slot: Slot) -> Option<&Datum> {
+        self.0.get(slot.as_u32() as usize)?.as_ref()
+    }
+
+    pub fn set(&mut self, slot: Slot, datum: Datum) {
+        let at = slot.as_u32() as usize;
+        if self.0.len() <= at {
+            self.0.resize(at + 1, None);
+        }
+        self.0[at] = Some(datum);
+    }
+
+    pub fn unset(&mut self, slot: Slot) {
+        if let Some(entry) = self.0.get_mut(slot.as_u32() as usize) {
+            *entry = None;
+        }
+    }
+
+    /// Binds `slot`, or checks that it is bound to the same already.
+    pub fn unify(&mut self, slot: Slot, datum: Datum) -> bool {
+        match self.get(slot) {
+            Some(bound) => *bound == datum,
+            None => {
+                self.set(slot, datum);
+                true
+            }
+        }
+    }
+}
+
+impl FromIterator<Datum> for Statics {
+    fn from_iter<I: IntoIterator<Item = Datum>>(data: I) -> Statics {
+        Statics(data.into_iter().map(Some).collect())
+    }
+}
+
+impl Expr {
+    pub fn evaluate(&self, description: &Description, statics: &Statics) -> Option<Datum> {
+        self.evaluate_with(description, statics, &|_, _| None)
+    }
+
+    pub fn ty(&self, description: &Description, statics: &Statics) -> Option<Type> {
+        self.evaluate(description, statics)?.ty()
+    }
+
+    pub fn holds(&self, description: &Description, statics: &Statics) -> bool {
+        self.evaluate(description, statics).is_some_and(|truth| truth != Datum::Int(0))
+    }
+
+    /// Evaluates with `facts` answering what is known of the matched values.
+    pub fn evaluate_with(
+        &self,
+        description: &Description,
+        statics: &Statics,
+        facts: &dyn Fn(Fact, ValueSlot) -> Option<i128>,
+    ) -> Option<Datum> {
+        let evaluate = |expr: &Expr| expr.evaluate_with(description, statics, facts);
+        let all = |exprs: &[Expr]| exprs.iter().map(evaluate).collect::<Option<SmallVec<[Datum; 3]>>>();
+        match self {
+            Expr::Literal(datum) => Some(datum.clone()),
+            Expr::Variable(slot) => statics.get(*slot).cloned(),
+            Expr::Builtin(builtin, arguments) => builtin.apply(description, &all(arguments)?),
+            Expr::Call(function, arguments) => description.call(*function, all(arguments)?),
+            Expr::If(parts) => evaluate(&parts[if evaluate(&parts[0])?.int()? != 0 { 1 } else { 2 }]),
+            Expr::List(items) => items.iter().map(|item| evaluate(item)?.int()).collect(),
+            Expr::For { variable, source, item } => {
+                let mut inner = statics.clone();
+                let each = |&element: &i128| {
+                    inner.set(*variable, Datum::Int(element));
+                    item.evaluate_with(description, &inner, facts)?.int()
+                };
+                evaluate(source)?.list()?.iter().map(each).collect()
+            }
+            Expr::Text(pieces) => {
+                let mut text = String::new();
+                for piece in pieces {
+                    description.write_datum(&mut text, &evaluate(piece)?)?;
+                }
+                Some(Datum::Text(text.into()))
+            }
+            Expr::In(ty, set) => Some(set.contains(evaluate(ty)?.ty()?).into()),
+            Expr::Custom(def, arguments) => {
+                let arguments: Option<Vec<i128>> = all(arguments)?.iter().map(Datum::int).collect();
+                description.custom_type(*def, &arguments?).map(Datum::Type)
+            }
+            Expr::Fact(fact, value) => facts(*fact, *value).map(Datum::Int),
+        }
+    }
+
+    /// The expressions directly inside this one.
+    pub fn children(&self) -> impl Iterator<Item = &Expr> {
+        let (first, second, rest): (Option<&Expr>, Option<&Expr>, &[Expr]) = match self {
+            Expr::Literal(_) | Expr::Variable(_) | Expr::Fact(..) => (None, None, &[]),
+            Expr::Builtin(_, all) | Expr::Call(_, all) | Expr::List(all) | Expr::Text(all) | Expr::Custom(_, all) => {
+                (None, None, all)
+            }
+            Expr::If(parts) => (None, None, &parts[..]),
+            Expr::For { source, item, .. } => (Some(source), Some(item), &[]),
+            Expr::In(ty, _) => (Some(ty), None, &[]),
+        };
+        first.into_iter().chain(second).chain(rest)
+    }
+
+    pub fn mentions(&self, slot: Slot) -> bool {
+        *self == Expr::Variable(slot) || self.children().any(|child| child.mentions(slot))
+    }
+}
+
+impl Description {
+    fn call(&self, function: FunctionId, arguments: impl IntoIterator<Item = Datum>) -> Option<Datum> {
+        self.functions[function].body.evaluate(self, &arguments.into_iter().collect())
+    }
+
+    fn write_datum(&self, text: &mut String, datum: &Datum) -> Option<()> {
+        match datum {
+            Datum::Int(value) => write!(text, "{value}").ok()?,
+            Datum::List(items) => text.push_str(&itertools::join(items.iter(), ", ")),
+            Datum::Text(piece) => text.push_str(piece),
+            Datum::Type(ty) => text.push_str(&self.type_name(*ty)),
+            Datum::Register(register, _) => {
+                let register = &self.registers[*register];
+                match self.register_classes[register.class].spelling {
+                    Some(spelling) => text.push_str(self.call(spelling, [datum.clone()])?.text()?),
+                    None => text.push_str(&register.name),
+                }
+            }
+        }
+        Some(())
+    }
+}

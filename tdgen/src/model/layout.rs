@@ -1,0 +1,51 @@
+//! How a value of any type lies in the registers of a target.
+
+use super::{Description, Scalar, Type};
+
+/// A value is `parts` registers of type `part`, low lanes and low bits first. What they hold beyond it is arbitrary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// The type with each lane grown to what holds it: `v5i13` gives `v5i16`, and `i100` gives `i128`.
+    pub container: Type,
+    pub part: Type,
+    pub parts: u32,
+}
+
+impl Description {
+    /// The types that values keep after `legalize`.
+    pub fn register_types(&self) -> impl Iterator<Item = Type> {
+        let classes = self.register_classes.values().filter(|class| class.copyable);
+        classes.flat_map(|class| class.types.iter().copied())
+    }
+
+    /// `None` without a target, and for a custom type.
+    pub fn layout(&self, ty: Type) -> Option<Layout> {
+        let ty = if ty.is_pointer() { self.target()?.pointer } else { ty };
+        let holds = |held: &Type| match ty.element {
+            Scalar::Int(_) => held.is_int() && held.bits() >= ty.bits(),
+            element => held.element == element,
+        };
+        let narrowest = |vector| self.register_types().filter(move |held| held.is_vector() == vector).filter(holds);
+        if let Some(element) = narrowest(true).min_by_key(|held| held.bits()).filter(|_| ty.is_vector()) {
+            let candidates =
+                || self.register_types().filter(|held| held.is_vector() && held.element == element.element);
+            let fitting = candidates().filter(|held| held.lanes >= ty.lanes).min_by_key(|held| held.lanes);
+            let part = fitting.or_else(|| candidates().max_by_key(|held| held.lanes))?;
+            return Some(Layout {
+                container: ty.with_element(part.element),
+                part,
+                parts: ty.lanes.div_ceil(part.lanes),
+            });
+        }
+        if let Some(part) = narrowest(false).min_by_key(|held| held.bits()) {
+            return Some(Layout { container: ty.with_element(part.element), part, parts: ty.lanes });
+        }
+        if ty.is_float() {
+            return self.layout(ty.as_int());
+        }
+        let part =
+            self.register_types().filter(|held| held.is_int() && !held.is_vector()).max_by_key(|held| held.bits())?;
+        let container = ty.with_int_bits(ty.bits().next_power_of_two()).filter(|_| ty.is_int())?;
+        Some(Layout { container, part, parts: container.size() / part.bits() })
+    }
+}

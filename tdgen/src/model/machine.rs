@@ -1,0 +1,96 @@
+//! A target's registers, its calling convention, and the outside programs that build and run its code.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Description, DialectId, FeatureSet, FunctionId, Origin, Port, Type, index};
+
+index!(RegisterId);
+index!(RegisterClassId);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Register {
+    pub name: String,
+    pub class: RegisterClassId,
+    /// Its position in the class. A tuple's registers have consecutive numbers.
+    pub number: u32,
+    /// The allocator leaves it alone, so a sequence may use it.
+    pub reserved: bool,
+}
+
+/// `registers GPR = x0..=x30, sp { ... }`
+///
+/// A value that is narrower than its register lies in the low bits, and the others hold anything.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RegisterClass {
+    pub name: String,
+    pub members: Vec<RegisterId>,
+    /// `let types`: what it holds. A type's values are in the first class that lists it, unless a port says otherwise.
+    pub types: Vec<Type>,
+    /// `let spelling`: a function from a register to its text. Without one, the text is the name.
+    pub spelling: Option<FunctionId>,
+    /// `let copyable = false`: its values are flags, computed again for each use and never copied or spilled.
+    pub copyable: bool,
+    /// `let dwarf`: the DWARF number of the first register.
+    pub dwarf: Option<u32>,
+    pub origin: Origin,
+}
+
+/// `convention NAME { ... }`. Each field is a `let` of the same name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Convention {
+    pub name: String,
+    /// An argument takes the next of these that is in its type's class, and otherwise lies on the stack.
+    pub arguments: Vec<RegisterId>,
+    pub results: Vec<RegisterId>,
+    /// Holds the address of memory for results that do not fit in `results`. Without it, the first argument does.
+    pub result_area: Option<RegisterId>,
+    /// What a callee keeps whole.
+    pub preserved: Vec<RegisterId>,
+    /// What a callee keeps the low `preserved_low_bits` of.
+    pub preserved_low: Vec<RegisterId>,
+    pub preserved_low_bits: u32,
+    pub stack_pointer: RegisterId,
+    pub frame_pointer: RegisterId,
+    pub return_address: RegisterId,
+    /// In bytes.
+    pub stack_alignment: u32,
+    /// The fewest bytes that an argument on the stack takes.
+    pub stack_slot: u32,
+    /// An integer in two registers starts at an even one.
+    pub aligned_pairs: bool,
+    pub origin: Origin,
+}
+
+/// `target NAME { ... }`. Each field is a `let` of the same name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Target {
+    pub dialect: DialectId,
+    pub name: String,
+    /// Those that are on unless the user turns them off.
+    pub features: FeatureSet,
+    /// The integer that `legalize` turns pointers into.
+    pub pointer: Type,
+    pub convention: Convention,
+    /// Lines that open every assembly file.
+    pub preamble: String,
+    /// The command that makes an object file. The input, `-o` and the output follow.
+    pub assemble: Vec<String>,
+    /// The C compiler driver that makes an executable. The inputs, `-o` and the output follow.
+    pub link: Vec<String>,
+    /// The command that runs an executable on another architecture.
+    pub run: Vec<String>,
+    /// The architecture, as Rust names it, on which an executable runs by itself.
+    pub architecture: String,
+    pub origin: Origin,
+}
+
+impl Description {
+    /// The class that holds values of `ty` unless a port says otherwise.
+    pub fn default_class(&self, ty: Type) -> Option<RegisterClassId> {
+        self.register_classes.iter().find(|(_, class)| class.types.contains(&ty)).map(|(id, _)| id)
+    }
+
+    pub fn port_class(&self, port: &Port, ty: Type) -> Option<RegisterClassId> {
+        port.class.or_else(|| self.default_class(ty))
+    }
+}

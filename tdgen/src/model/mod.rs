@@ -1,0 +1,40 @@
+//! What a description says, once every class, loop and name is resolved. Plain data, and the queries on it.
+
+mod builtin;
+mod core_op;
+mod datum;
+mod description;
+mod expr;
+mod instantiate;
+mod layout;
+mod machine;
+mod op;
+mod rule;
+mod sequence;
+mod term;
+mod types;
+
+pub use builtin::Builtin;
+pub use core_op::CoreOp;
+pub use datum::Datum;
+pub use description::{Description, Dialect, DialectId, Feature, FeatureSet, Origin};
+pub use expr::{Expr, Fact, Function, FunctionId, Slot, Statics};
+pub use instantiate::{Builder, Environment, IllTyped};
+pub use layout::Layout;
+pub use machine::{Convention, Register, RegisterClass, RegisterClassId, RegisterId, Target};
+pub use op::{Effects, Immediate, ImmediateKind, Op, OpId, Parameter, Port, Signature, TypeParameter};
+pub use rule::{Action, Binding, Extension, LegalizeRow, Rewrite, Rule, RuleKind};
+pub use sequence::{Sequence, SequenceRole, Step, StepPort};
+pub use term::{Application, Body, Statement, Term, ValueSlot};
+pub use types::{CustomType, Scalar, Type, TypeDef, TypeDefId, TypeFamily, TypeSet};
+
+/// Declares a typed index into one of the description's tables.
+macro_rules! index {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub struct $name(u32);
+        cranelift_entity::entity_impl!($name);
+    };
+}
+pub(crate) use index;

@@ -1,0 +1,67 @@
+//! Sequences: how a target does what the engine needs once registers are allocated.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Expr, OpId, Origin, Signature};
+
+/// What a sequence is for. Its spelling is the sequence's name.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::Display,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum SequenceRole {
+    /// `(source: T) -> (target: T)`, within one class.
+    Copy,
+    /// `(value: T, base: pointer, offset: imm)`
+    Spill,
+    /// `(base: pointer, offset: imm) -> (value: T)`
+    Reload,
+    /// `(base: pointer, offset: imm) -> (sum: pointer)`. Either may be the stack pointer.
+    Offset,
+    /// `(target: label)`
+    Jump,
+    /// `(callee: symbol)`
+    Call,
+    /// `(callee: pointer)`
+    CallIndirect,
+    /// `()`
+    Return,
+    /// `()`
+    Trap,
+}
+
+/// Of the sequences for a role, the first whose signature admits the use is taken.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sequence {
+    pub role: SequenceRole,
+    pub signature: Signature,
+    pub steps: Vec<Step>,
+    pub origin: Origin,
+}
+
+/// `results = op(arguments);`
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub op: OpId,
+    pub operands: Vec<StepPort>,
+    pub immediates: Vec<Expr>,
+    pub results: Vec<StepPort>,
+}
+
+/// A port of the sequence, or a reserved register that serves as a temporary.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StepPort {
+    /// Gives a `Datum::Register`, whose type does not matter.
+    pub register: Expr,
+    pub ty: Expr,
+}
