@@ -3,6 +3,12 @@
 //! A description moves through the modules in this order: `syntax`, `elaborate`, `check`, `derive`.
 //! The result is a [`Description`], which `generate`, `semantics` and the engine read.
 
+mod compile;
+mod diagnostics;
 pub mod model;
+mod sources;
 
+pub use compile::compile;
+pub use diagnostics::Diagnostics;
 pub use model::Description;
+pub use sources::{FileSystem, Root, Sources, shipped_dialects};

@@ -72,6 +72,14 @@ impl Description {
         self.targets.get(self.chosen_target)
     }
 
+    /// Puts the target of this name in force, with its own features. Without one, nothing changes.
+    pub fn choose_target(&mut self, name: &str) {
+        if let Some(at) = self.targets.iter().position(|target| target.name == name) {
+            self.chosen_target = at;
+            self.enabled = self.targets[at].features;
+        }
+    }
+
     /// Whether the dialect's ops and rules belong to a machine.
     pub fn is_machine(&self, dialect: DialectId) -> bool {
         self.targets.iter().any(|target| target.dialect == dialect)
