@@ -5,9 +5,9 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{Datum, OpId, RegisterId, Statics, Type};
+use tdgen::model::{Datum, OpId, Statics, Type};
 
-use super::{Argument, Location, Signature, Visibility};
+use super::{Argument, Location, Place, Signature, Visibility};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(u32);
@@ -52,13 +52,9 @@ pub struct Inst {
     pub immediates: SmallVec<[Datum; 1]>,
     pub results: SmallVec<[Value; 1]>,
     /// Empty until `allocate`. Then where each operand is read, followed by where each result is written.
+    /// A `move` has neither, and holds its source and its target.
     pub places: SmallVec<[Place; 3]>,
     pub location: Location,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Place {
-    Register(RegisterId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,8 +3,10 @@
 mod cfg;
 mod function;
 mod module;
+mod place;
 mod renumber;
 
 pub use cfg::{Cfg, Loop, LoopId};
-pub use function::{Block, BlockData, Edge, Function, Inst, Place, Terminator, Value};
+pub use function::{Block, BlockData, Edge, Function, Inst, Terminator, Value};
 pub use module::{Argument, Global, Location, Module, Passing, Signature, Visibility};
+pub use place::{CallPlaces, Place};

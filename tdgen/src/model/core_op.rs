@@ -128,6 +128,13 @@ pub enum CoreOp {
     Call,
     CallIndirect,
     Trap,
+    // machine.tdl
+    Move,
+    FrameSlot,
+    Placeholder,
+    UnwindFrame,
+    UnwindSaved,
+    UnwindRestored,
 }
 
 impl CoreOp {

@@ -26,8 +26,20 @@ pub enum SequenceRole {
     Spill,
     /// `(base: pointer, offset: imm) -> (value: T)`
     Reload,
+    /// `(first: T, second: T, base: pointer, offset: imm)`, side by side. Optional, as are the next three.
+    SpillPair,
+    /// `(base: pointer, offset: imm) -> (first: T, second: T)`
+    ReloadPair,
+    /// `(first: T, second: T, base: pointer, offset: imm) -> (sum: pointer)`: moves `base`, and then stores there.
+    PushPair,
+    /// `(base: pointer, offset: imm) -> (first: T, second: T, sum: pointer)`: loads at `base`, and then moves it.
+    PopPair,
     /// `(base: pointer, offset: imm) -> (sum: pointer)`. Either may be the stack pointer.
     Offset,
+    /// `(base: pointer, size: T) -> (difference: pointer)`, for `alloca`. The base is the stack pointer.
+    Reserve,
+    /// `(address: pointer, alignment: imm) -> (aligned: pointer)`, rounded down.
+    Align,
     /// `(target: label)`
     Jump,
     /// `(callee: symbol)`
