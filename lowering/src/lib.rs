@@ -2,5 +2,6 @@
 
 mod error;
 pub mod ir;
+pub mod mlir;
 
 pub use error::{Error, Result};

@@ -1,0 +1,25 @@
+//! The border with MLIR: parses text or bytecode, runs upstream passes, and reads the result exactly and safely.
+//!
+//! This is the only place with `unsafe`. Every handle borrows its `Document`, and whatever changes the IR needs the
+//! document mutably, so a handle is never null and never dangles. The readers go to the C API directly, because
+//! melior's cut wide integers, quiet NaNs and panic on some strings.
+#![allow(unsafe_code)]
+
+mod affine;
+mod attribute;
+mod described;
+mod document;
+mod elements;
+mod location;
+mod nesting;
+mod operation;
+mod text;
+mod types;
+
+pub use affine::{AffineExpr, AffineMap, AffineOperator};
+pub use attribute::Attribute;
+pub use described::Described;
+pub use document::{Document, read};
+pub use elements::Elements;
+pub use operation::{Block, Operation, Region, Value};
+pub use types::{MemRefLayout, MemRefType, Type, TypeKind};

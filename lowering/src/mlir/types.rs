@@ -1,0 +1,164 @@
+//! MLIR's types as plain data, each read once.
+
+use std::fmt;
+use std::rc::Rc;
+
+use mlir_sys::*;
+use tdgen::model::Scalar;
+
+use super::Document;
+use super::text::{bytes, printed};
+
+/// It displays as MLIR spells it.
+#[derive(Debug)]
+pub struct Type {
+    pub kind: TypeKind,
+    text: String,
+}
+
+#[derive(Debug)]
+pub enum TypeKind {
+    /// Of this many bits, whatever its signedness.
+    Integer(u32),
+    Index,
+    /// One of the four formats that `core` has.
+    Float(Scalar),
+    /// Never scalable.
+    Vector {
+        shape: Vec<u64>,
+        element: Rc<Type>,
+    },
+    /// A ranked one. `None` is a dynamic size.
+    Tensor {
+        shape: Vec<Option<u64>>,
+        element: Rc<Type>,
+    },
+    UnrankedTensor,
+    MemRef(MemRefType),
+    UnrankedMemRef {
+        element: Rc<Type>,
+    },
+    Function {
+        inputs: Vec<Rc<Type>>,
+        results: Vec<Rc<Type>>,
+    },
+    /// Of a dialect that MLIR does not know: `!fixed.q<15>` has the dialect `fixed` and the body `q<15>`.
+    Unregistered {
+        dialect: String,
+        body: String,
+    },
+    Other,
+}
+
+#[derive(Debug)]
+pub struct MemRefType {
+    /// `None` is a dynamic size.
+    pub shape: Vec<Option<u64>>,
+    pub element: Rc<Type>,
+    /// `None` for a map that no strides express.
+    pub layout: Option<MemRefLayout>,
+}
+
+/// In elements. `None` is dynamic.
+#[derive(Debug)]
+pub struct MemRefLayout {
+    pub offset: Option<i64>,
+    pub strides: Vec<Option<i64>>,
+    /// Whether the type has the default, row-major layout.
+    pub is_identity: bool,
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl Type {
+    /// A vector's shape. Any other type's is empty.
+    pub fn vector_shape(&self) -> &[u64] {
+        if let TypeKind::Vector { shape, .. } = &self.kind { shape } else { &[] }
+    }
+}
+
+impl Document<'_> {
+    /// # Safety
+    /// `raw` must be a type of this document's context.
+    pub(super) unsafe fn read_type(&self, raw: MlirType) -> Rc<Type> {
+        if let Some(known) = self.types.borrow().get(&(raw.ptr as usize)) {
+            return known.clone();
+        }
+        let text = printed(|callback, text| unsafe { mlirTypePrint(raw, callback, text) });
+        let ty = Rc::new(Type { kind: unsafe { self.read_kind(raw) }, text });
+        self.types.borrow_mut().insert(raw.ptr as usize, ty.clone());
+        ty
+    }
+
+    unsafe fn read_kind(&self, raw: MlirType) -> TypeKind {
+        unsafe {
+            let element = || self.read_type(mlirShapedTypeGetElementType(raw));
+            let text = |string| String::from_utf8_lossy(bytes(string)).into_owned();
+            if mlirTypeIsAInteger(raw) {
+                TypeKind::Integer(mlirIntegerTypeGetWidth(raw))
+            } else if mlirTypeIsAIndex(raw) {
+                TypeKind::Index
+            } else if let Some(format) = float_format(raw) {
+                TypeKind::Float(format)
+            } else if mlirTypeIsAVector(raw) && !mlirVectorTypeIsScalable(raw) {
+                TypeKind::Vector { shape: shape(raw).into_iter().flatten().collect(), element: element() }
+            } else if mlirTypeIsARankedTensor(raw) {
+                TypeKind::Tensor { shape: shape(raw), element: element() }
+            } else if mlirTypeIsAUnrankedTensor(raw) {
+                TypeKind::UnrankedTensor
+            } else if mlirTypeIsAMemRef(raw) {
+                TypeKind::MemRef(MemRefType { shape: shape(raw), element: element(), layout: layout(raw) })
+            } else if mlirTypeIsAUnrankedMemRef(raw) {
+                TypeKind::UnrankedMemRef { element: element() }
+            } else if mlirTypeIsAFunction(raw) {
+                let input = |at| self.read_type(mlirFunctionTypeGetInput(raw, at));
+                let result = |at| self.read_type(mlirFunctionTypeGetResult(raw, at));
+                TypeKind::Function {
+                    inputs: (0..mlirFunctionTypeGetNumInputs(raw)).map(input).collect(),
+                    results: (0..mlirFunctionTypeGetNumResults(raw)).map(result).collect(),
+                }
+            } else if mlirTypeIsAOpaque(raw) {
+                let dialect = text(mlirOpaqueTypeGetDialectNamespace(raw));
+                TypeKind::Unregistered { dialect, body: text(mlirOpaqueTypeGetData(raw)) }
+            } else {
+                TypeKind::Other
+            }
+        }
+    }
+}
+
+unsafe fn float_format(raw: MlirType) -> Option<Scalar> {
+    let formats: [(unsafe extern "C" fn(MlirType) -> bool, Scalar); 4] = [
+        (mlirTypeIsAF16, Scalar::F16),
+        (mlirTypeIsABF16, Scalar::BF16),
+        (mlirTypeIsAF32, Scalar::F32),
+        (mlirTypeIsAF64, Scalar::F64),
+    ];
+    formats.into_iter().find(|(is_format, _)| unsafe { is_format(raw) }).map(|(_, format)| format)
+}
+
+unsafe fn shape(raw: MlirType) -> Vec<Option<u64>> {
+    unsafe {
+        (0..mlirShapedTypeGetRank(raw)).map(|at| mlirShapedTypeGetDimSize(raw, at as isize).try_into().ok()).collect()
+    }
+}
+
+unsafe fn layout(raw: MlirType) -> Option<MemRefLayout> {
+    unsafe {
+        let (mut strides, mut offset) = (vec![0; mlirShapedTypeGetRank(raw) as usize], 0);
+        let known = |value: i64| (!mlirShapedTypeIsDynamicStrideOrOffset(value)).then_some(value);
+        (mlirMemRefTypeGetStridesAndOffset(raw, strides.as_mut_ptr(), &mut offset).value != 0).then(|| {
+            let layout = mlirMemRefTypeGetLayout(raw);
+            MemRefLayout {
+                offset: known(offset),
+                strides: strides.into_iter().map(known).collect(),
+                is_identity: mlirAttributeIsAAffineMap(layout)
+                    && mlirAffineMapIsIdentity(mlirAffineMapAttrGetValue(layout)),
+            }
+        })
+    }
+}
