@@ -6,6 +6,7 @@
 mod compile;
 mod diagnostics;
 pub mod model;
+pub mod semantics;
 mod sources;
 
 pub use compile::compile;

@@ -1,0 +1,94 @@
+//! What ops compute: the interpreter and the constant folder that meanings give.
+//!
+//! A [`Routine`] is one use of an op, spelt out as primitives. It runs in a [`World`], which the caller supplies.
+
+mod float;
+mod integer;
+mod library;
+mod primitive;
+mod routine;
+mod value;
+
+pub use library::CFunction;
+pub use routine::{Routine, Values};
+pub use value::{Byte, Concrete, Lane, Poison};
+
+use crate::Description;
+use crate::model::{CoreOp, Datum, OpId, Type};
+
+/// Why an op gave no result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// Poison reached a place where it is undefined behaviour. The text names the place, as in "a divisor".
+    Poisoned(&'static str, Poison),
+    /// Any other undefined behaviour, or a trap.
+    Undefined(String),
+    /// Nothing says what the op does here.
+    Unknown(String),
+}
+
+/// All that an op can touch beyond its operands.
+pub trait World {
+    /// Marks the poison that the running op makes.
+    fn poison(&self) -> Poison;
+
+    fn load(&mut self, address: u64, bytes: &mut [Byte]) -> Result<(), Fault>;
+
+    fn store(&mut self, address: u64, bytes: &[Byte]) -> Result<(), Fault>;
+
+    /// Runs a primitive that concerns symbols, the stack or calls.
+    fn perform(
+        &mut self,
+        op: CoreOp,
+        operands: &[&Concrete],
+        immediates: &[Datum],
+        result: Option<Type>,
+    ) -> Result<Option<Concrete>, Fault>;
+}
+
+/// The world of a pure computation: it has no memory and no symbols.
+pub struct Nowhere;
+
+impl World for Nowhere {
+    fn poison(&self) -> Poison {
+        Poison(0)
+    }
+
+    fn load(&mut self, _: u64, _: &mut [Byte]) -> Result<(), Fault> {
+        Err(Fault::Unknown("there is no memory to read".into()))
+    }
+
+    fn store(&mut self, _: u64, _: &[Byte]) -> Result<(), Fault> {
+        Err(Fault::Unknown("there is no memory to write".into()))
+    }
+
+    fn perform(
+        &mut self,
+        op: CoreOp,
+        _: &[&Concrete],
+        _: &[Datum],
+        _: Option<Type>,
+    ) -> Result<Option<Concrete>, Fault> {
+        Err(Fault::Unknown(format!("`{op}` needs a running program")))
+    }
+}
+
+/// The constant that `op` gives on constant operands, as [`Datum::as_constant`] spells it.
+///
+/// `None` if a lane is poison, if the op is undefined here or touches memory or symbols, or if the bits are the
+/// machine's to choose: those of a library function, and of a computed NaN.
+pub fn fold(
+    description: &Description,
+    op: OpId,
+    operands: &[(Type, &Datum)],
+    immediates: &[Datum],
+    result: Type,
+) -> Option<Datum> {
+    if description.representation(result).is_some() {
+        return None;
+    }
+    let types: Vec<Type> = operands.iter().map(|&(ty, _)| ty).collect();
+    let routine = Routine::new(description, op, &types, immediates, &[result]).ok()?;
+    let values = operands.iter().map(|&(ty, datum)| Concrete::constant(ty, datum)).collect::<Option<_>>()?;
+    routine.run_exactly(values)?.first()?.to_datum()
+}
