@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Binding, CoreOp, CustomType, Datum, Function, FunctionId, LegalizeRow, Op, OpId, Register, RegisterClass,
+    Binding, CoreOp, CustomType, Datum, Function, FunctionId, LegalizeRow, Op, OpId, Pattern, Register, RegisterClass,
     RegisterClassId, RegisterId, Rule, Scalar, Sequence, Target, Type, TypeDef, TypeDefId, index,
 };
 
@@ -24,6 +24,7 @@ pub struct Description {
     /// The op for each `CoreOp`, by its discriminant.
     pub core_ops: Vec<OpId>,
     pub rules: Vec<Rule>,
+    pub patterns: Vec<Pattern>,
     pub legalize: Vec<LegalizeRow>,
     pub bindings: Vec<Binding>,
     pub registers: PrimaryMap<RegisterId, Register>,
@@ -83,6 +84,16 @@ impl Description {
     /// Whether the dialect's ops and rules belong to a machine.
     pub fn is_machine(&self, dialect: DialectId) -> bool {
         self.targets.iter().any(|target| target.dialect == dialect)
+    }
+
+    /// Whether the dialect is portable or the chosen target's.
+    pub fn is_in_force(&self, dialect: DialectId) -> bool {
+        !self.is_machine(dialect) || self.target().is_some_and(|target| target.dialect == dialect)
+    }
+
+    /// Whether the chosen target and features have this op.
+    pub fn is_available(&self, op: OpId) -> bool {
+        self.is_in_force(self.ops[op].dialect) && self.enabled.includes(self.ops[op].requires)
     }
 
     pub fn core(&self, op: CoreOp) -> OpId {

@@ -161,6 +161,33 @@ impl Expr {
         }
     }
 
+    /// Whether this is a list whose items each agree with those of `actual`.
+    /// A comprehension is evaluated only as far as the first that does not.
+    pub fn agrees_with(
+        &self,
+        description: &Description,
+        statics: &Statics,
+        actual: &[i128],
+        agrees: impl Fn(i128, i128) -> bool,
+    ) -> Option<bool> {
+        let (source, each) = match self {
+            Expr::For { variable, source, item } => (&**source, Some((*variable, item))),
+            whole => (whole, None),
+        };
+        let source = source.evaluate(description, statics)?;
+        let mut inner = statics.clone();
+        for (&element, &actual) in source.list()?.iter().zip(actual) {
+            let item = each.map_or(Some(element), |(variable, item)| {
+                inner.set(variable, Datum::Int(element));
+                item.evaluate(description, &inner)?.int()
+            });
+            if !agrees(item?, actual) {
+                return Some(false);
+            }
+        }
+        Some(source.list()?.len() == actual.len())
+    }
+
     /// The expressions directly inside this one.
     pub fn children(&self) -> impl Iterator<Item = &Expr> {
         let (first, second, rest): (Option<&Expr>, Option<&Expr>, &[Expr]) = match self {

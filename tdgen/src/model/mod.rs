@@ -23,7 +23,7 @@ pub use instantiate::{Builder, Environment, IllTyped};
 pub use layout::Layout;
 pub use machine::{Convention, Register, RegisterClass, RegisterClassId, RegisterId, Target};
 pub use op::{Effects, Immediate, ImmediateKind, Op, OpId, Parameter, Port, Signature, TypeParameter};
-pub use rule::{Action, Binding, Extension, LegalizeRow, Rewrite, Rule, RuleKind};
+pub use rule::{Action, Binding, Extension, LegalizeRow, Pattern, Rewrite, Rule, RuleKind};
 pub use sequence::{Sequence, SequenceRole, Step, StepPort};
 pub use term::{Application, Body, Statement, Term, ValueSlot};
 pub use types::{CustomType, Scalar, Type, TypeDef, TypeDefId, TypeFamily, TypeSet};

@@ -197,21 +197,43 @@ impl Signature {
 
     /// Whether the immediates in `statics` are in bounds and the guards hold.
     pub fn admits(&self, description: &Description, statics: &Statics) -> bool {
-        let fits = |immediate: &Immediate| {
-            let datum = statics.get(immediate.slot)?;
-            Some(match &immediate.kind {
-                ImmediateKind::Int(Some(_)) => immediate.bounds(description, statics)?.contains(&datum.int()?),
-                ImmediateKind::Int(None) => datum.int().is_some(),
-                ImmediateKind::List => datum.list().is_some(),
-                ImmediateKind::Symbol => datum.text().is_some(),
-                ImmediateKind::Label => true,
-                ImmediateKind::Constant | ImmediateKind::Pool => {
-                    datum.as_constant(self.results.first()?.ty.ty(description, statics)?).as_ref() == Some(datum)
-                }
-            })
-        };
-        self.immediates.iter().all(|immediate| fits(immediate) == Some(true))
+        self.immediates.iter().all(|immediate| self.fits(description, immediate, statics) == Some(true))
             && self.guards.iter().all(|guard| guard.holds(description, statics))
+    }
+
+    /// The same, while some immediates may still be unbound.
+    pub fn may_admit(&self, description: &Description, statics: &Statics) -> bool {
+        self.immediates.iter().all(|immediate| self.fits(description, immediate, statics) != Some(false))
+            && self.guards.iter().all(|guard| guard.evaluate(description, statics) != Some(Datum::Int(0)))
+    }
+
+    fn fits(&self, description: &Description, immediate: &Immediate, statics: &Statics) -> Option<bool> {
+        let datum = statics.get(immediate.slot)?;
+        Some(match &immediate.kind {
+            ImmediateKind::Int(Some(_)) => {
+                let bounds = immediate.bounds(description, statics)?;
+                datum.int().is_some_and(|value| bounds.contains(&value))
+            }
+            ImmediateKind::Int(None) => datum.int().is_some(),
+            ImmediateKind::List => datum.list().is_some(),
+            ImmediateKind::Symbol => datum.text().is_some(),
+            ImmediateKind::Label => true,
+            ImmediateKind::Constant | ImmediateKind::Pool => {
+                datum.as_constant(self.results.first()?.ty.ty(description, statics)?).as_ref() == Some(datum)
+            }
+        })
+    }
+
+    /// For printing: the name of each `Slot` that the signature declares.
+    pub fn static_names(&self) -> Vec<String> {
+        let types = self.type_parameters.iter().map(|parameter| (parameter.slot, &parameter.name));
+        let mut names = Vec::new();
+        for (slot, name) in types.chain(self.immediates.iter().map(|immediate| (immediate.slot, &immediate.name))) {
+            let at = slot.as_u32() as usize;
+            names.resize(names.len().max(at + 1), String::new());
+            names[at].clone_from(name);
+        }
+        names
     }
 
     /// Each choice of type arguments, unless a parameter ranges over an open family.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Body, DialectId, Expr, FeatureSet, OpId, Origin, Slot, Term};
+use super::{Body, DialectId, Expr, FeatureSet, OpId, Origin, Slot, Statics, Term};
 
 /// `pattern => replacement when guard`. A set that bounds a type variable is one of the guards.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +34,16 @@ pub struct Rule {
     pub rewrite: Rewrite,
     pub requires: FeatureSet,
     pub origin: Origin,
+}
+
+/// A selection pattern, derived from an instruction's meaning. Its variables are the instruction's own.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pattern {
+    pub op: OpId,
+    /// The type arguments at which it applies.
+    pub instances: Vec<Statics>,
+    /// Each result, then each effect.
+    pub outputs: Vec<Term>,
 }
 
 /// One line of a `legalize` table, for one op. The first row whose action reaches legal ops is taken.

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Expr, OpId, Slot, index};
 
+/// A meaning whose `let`s unfold to more than this is no pattern.
+const MAX_PATTERN_TERMS: u32 = 200;
+
 index!(
     /// A run-time variable of one meaning or rule. An op's operands are its first ones, in order.
     ValueSlot
@@ -62,6 +65,24 @@ impl Term {
         if let Term::Apply(application) = self { Some(application) } else { None }
     }
 
+    /// `None` if the result would have more than `room` terms.
+    fn with_values(&self, defined: &[(ValueSlot, Term)], room: &mut u32) -> Option<Term> {
+        *room = room.checked_sub(1)?;
+        match self {
+            Term::Value { slot, .. } => match defined.iter().rfind(|(name, _)| name == slot) {
+                Some((_, term)) => term.with_values(&[], room),
+                None => Some(self.clone()),
+            },
+            Term::Apply(application) => {
+                let operands = application.operands.iter().map(|operand| operand.with_values(defined, room));
+                Some(Term::Apply(Application { operands: operands.collect::<Option<_>>()?, ..application.clone() }))
+            }
+            Term::Lanes { index, lane, ty } => {
+                Some(Term::Lanes { index: *index, lane: Box::new(lane.with_values(defined, room)?), ty: ty.clone() })
+            }
+        }
+    }
+
     /// Calls `visit` on this term and on each inside it, parents first.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Term)) {
         visit(self);
@@ -76,6 +97,20 @@ impl Term {
 impl Body {
     pub fn terms(&self) -> impl Iterator<Item = &Term> {
         self.statements.iter().map(|statement| &statement.term).chain(&self.results)
+    }
+
+    /// The results, then the statements that are there for their effect, each as one tree with no `let`.
+    pub fn outputs(&self) -> Option<Vec<Term>> {
+        let mut defined: Vec<(ValueSlot, Term)> = Vec::new();
+        let mut effects = Vec::new();
+        for Statement { slot, term } in &self.statements {
+            let term = term.with_values(&defined, &mut { MAX_PATTERN_TERMS })?;
+            match slot {
+                Some(slot) => defined.push((*slot, term)),
+                None => effects.push(Some(term)),
+            }
+        }
+        self.results.iter().map(|term| term.with_values(&defined, &mut { MAX_PATTERN_TERMS })).chain(effects).collect()
     }
 
     /// Every application in the body, parents first.
