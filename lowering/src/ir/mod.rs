@@ -3,6 +3,7 @@
 mod cfg;
 mod function;
 mod module;
+mod nesting;
 mod place;
 mod renumber;
 

@@ -26,13 +26,17 @@ pub enum SequenceRole {
     Spill,
     /// `(base: pointer, offset: imm) -> (value: T)`
     Reload,
-    /// `(first: T, second: T, base: pointer, offset: imm)`, side by side. Optional, as are the next three.
+    /// `(first: T, second: T, base: pointer, offset: imm)`, side by side. Optional, as are the next five.
     SpillPair,
     /// `(base: pointer, offset: imm) -> (first: T, second: T)`
     ReloadPair,
-    /// `(first: T, second: T, base: pointer, offset: imm) -> (sum: pointer)`: moves `base`, and then stores there.
+    /// `(value: T, base: pointer, offset: imm) -> (sum: pointer)`: moves `base`, and then stores there.
+    Push,
+    /// `(base: pointer, offset: imm) -> (value: T, sum: pointer)`: loads at `base`, and then moves it.
+    Pop,
+    /// `(first: T, second: T, base: pointer, offset: imm) -> (sum: pointer)`
     PushPair,
-    /// `(base: pointer, offset: imm) -> (first: T, second: T, sum: pointer)`: loads at `base`, and then moves it.
+    /// `(base: pointer, offset: imm) -> (first: T, second: T, sum: pointer)`
     PopPair,
     /// `(base: pointer, offset: imm) -> (sum: pointer)`. Either may be the stack pointer.
     Offset,

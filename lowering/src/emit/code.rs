@@ -1,0 +1,176 @@
+//! The text of one function.
+
+use cranelift_entity::SecondaryMap;
+use itertools::Itertools;
+use tdgen::Description;
+use tdgen::model::{CoreOp, Datum, ImmediateKind, SequenceRole};
+
+use super::data::Pool;
+use super::put;
+use super::symbols::Symbols;
+use crate::finalize::Distances;
+use crate::ir::{Block, Function, Inst, Location, Terminator};
+use crate::sequence::{Instruction, Request, Typed};
+use crate::{Error, Result};
+
+struct Writer<'a> {
+    description: &'a Description,
+    symbols: &'a Symbols<'a>,
+    pool: &'a Pool,
+    function: &'a Function,
+    /// The function's, which keeps its labels apart from the others'.
+    number: usize,
+    distances: Distances,
+    text: String,
+}
+
+pub fn function(
+    description: &Description,
+    symbols: &Symbols,
+    pool: &Pool,
+    number: usize,
+    function: &Function,
+) -> Result<String> {
+    let distances = Distances::new(description, function);
+    let mut writer = Writer { description, symbols, pool, function, number, distances, text: String::new() };
+    let mut is_target = SecondaryMap::<Block, bool>::new();
+    for (block, data) in &function.blocks {
+        let taken = data
+            .terminator
+            .edges()
+            .split_last()
+            .into_iter()
+            .flat_map(|(last, others)| others.iter().chain((!falls_through(block, last.block)).then_some(last)));
+        taken.for_each(|edge| is_target[edge.block] = true);
+    }
+    let name = symbols.spell(&function.name, &function.location)?;
+    put!(writer.text, "\n\t.balign 16\n{}\t.cfi_startproc", Symbols::open(&name, function.visibility, "function"));
+    for block in function.blocks.keys() {
+        if is_target[block] {
+            let label = writer.label(block);
+            put!(writer.text, "{label}:");
+        }
+        writer.block(block)?;
+    }
+    let end = symbols.label(format_args!("{number}_end"));
+    put!(writer.text, "\t.cfi_endproc\n{end}:\n\t.size {name}, {end} - {name}");
+    Ok(writer.text)
+}
+
+fn falls_through(from: Block, to: Block) -> bool {
+    from.as_u32() + 1 == to.as_u32()
+}
+
+impl Writer<'_> {
+    fn label(&self, block: Block) -> std::sync::Arc<str> {
+        self.symbols.label(format_args!("{}_{}", self.number, block.as_u32()))
+    }
+
+    fn block(&mut self, block: Block) -> Result<()> {
+        let data = &self.function.blocks[block];
+        data.insts.iter().try_for_each(|inst| self.inst(inst, &data.terminator))?;
+        match &data.terminator {
+            Terminator::Jump(edge) | Terminator::Branch(_, [_, edge]) => self.jump(block, edge.block, &data.location),
+            Terminator::Return(_) => self.sequence(Request::new(SequenceRole::Return, &[], &[], &[]), &data.location),
+            Terminator::Unreachable if data.insts.last().is_some_and(|it| self.description.is(it.op, CoreOp::Trap)) => {
+                Ok(())
+            }
+            // A label, or the return address of a last call, must still lie inside the function.
+            Terminator::Unreachable => self.sequence(Request::new(SequenceRole::Trap, &[], &[], &[]), &data.location),
+        }
+    }
+
+    fn inst(&mut self, inst: &Inst, terminator: &Terminator) -> Result<()> {
+        let op = &self.description.ops[inst.op];
+        let directive = match op.core {
+            Some(CoreOp::UnwindFrame) => ".cfi_def_cfa",
+            Some(CoreOp::UnwindSaved) => ".cfi_offset",
+            Some(CoreOp::UnwindRestored) => ".cfi_restore",
+            _ if !inst.makes_code(self.description) => return Ok(()),
+            _ => return self.code(inst, terminator),
+        };
+        put!(self.text, "\t{directive} {}", inst.immediates.iter().filter_map(Datum::int).join(", "));
+        Ok(())
+    }
+
+    fn code(&mut self, inst: &Inst, terminator: &Terminator) -> Result<()> {
+        let op = &self.description.ops[inst.op];
+        let unfinished = || {
+            Error::new(
+                &inst.location,
+                format!("`{}` is not as `finalize` would have left it", self.description.op_name(inst.op)),
+            )
+        };
+        let mut immediates = inst.immediates.clone();
+        for (immediate, datum) in op.signature.immediates.iter().zip(&mut immediates) {
+            let spelled = match (&immediate.kind, &*datum, terminator) {
+                (ImmediateKind::Symbol, Datum::Text(name), _) => {
+                    Some(Datum::Text(self.symbols.spell(name, &inst.location)?))
+                }
+                (ImmediateKind::Label, _, Terminator::Branch(_, [taken, _])) => {
+                    Some(Datum::Text(self.label(taken.block)))
+                }
+                (ImmediateKind::Pool, ..) => {
+                    inst.results.first().and_then(|&it| self.pool.label(self.symbols, datum, self.function.values[it]))
+                }
+                (ImmediateKind::Symbol | ImmediateKind::Label, ..) => None,
+                _ => continue,
+            };
+            *datum = spelled.ok_or_else(unfinished)?;
+        }
+        let typed = |values: &[_], first: usize| {
+            let register = |at: usize| inst.places.get(first + at)?.register();
+            values
+                .iter()
+                .enumerate()
+                .map(|(at, &value)| Some((register(at)?, self.function.values[value])))
+                .collect::<Option<Vec<Typed>>>()
+        };
+        let operands =
+            typed(&inst.operands[..op.signature.operands.len().min(inst.operands.len())], 0).ok_or_else(unfinished)?;
+        let (role, immediates) = match op.core {
+            Some(CoreOp::Call) => (SequenceRole::Call, immediates.get(..1).unwrap_or_default()),
+            Some(CoreOp::CallIndirect) => (SequenceRole::CallIndirect, &[][..]),
+            Some(CoreOp::Trap) => (SequenceRole::Trap, &[][..]),
+            Some(_) => return Err(unfinished()),
+            None => {
+                let results = typed(if op.is_branch() { &[] } else { &inst.results }, inst.operands.len())
+                    .ok_or_else(unfinished)?;
+                let instruction =
+                    Instruction { op: inst.op, operands: operands.into(), immediates, results: results.into() };
+                return self.write(&[instruction], &inst.location);
+            }
+        };
+        self.sequence(Request::new(role, &operands, immediates, &[]), &inst.location)
+    }
+
+    fn jump(&mut self, from: Block, to: Block, location: &Location) -> Result<()> {
+        if falls_through(from, to) {
+            return Ok(());
+        }
+        let label = [Datum::Text(self.label(to))];
+        let reaches = |step: &Instruction| self.distances.is_within(self.description.ops[step.op].reach, from, to);
+        let mut jumps = Request::new(SequenceRole::Jump, &[], &label, &[]).expansions(self.description);
+        let jump = jumps.find(|steps| steps.iter().all(reaches));
+        self.write(
+            &jump.ok_or_else(|| Error::new(location, "the target has no `jump` sequence that reaches this far"))?,
+            location,
+        )
+    }
+
+    fn sequence(&mut self, request: Request, location: &Location) -> Result<()> {
+        let missing = || Error::new(location, format!("the target has no `{}` sequence", request.role));
+        self.write(&request.expand(self.description).ok_or_else(missing)?, location)
+    }
+
+    fn write(&mut self, instructions: &[Instruction], location: &Location) -> Result<()> {
+        for instruction in instructions {
+            let Some(Datum::Text(text)) = instruction.text(self.description) else {
+                let name = self.description.op_name(instruction.op);
+                return Err(Error::new(location, format!("`{name}` has no `asm` text for these operands")));
+            };
+            text.lines().for_each(|line| put!(self.text, "\t{line}"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,47 @@
+//! Writes a finalized module as position-independent ELF assembly.
+//!
+//! Instructions come from the ops' templates, and calls, jumps and returns from the target's sequences.
+
+mod code;
+mod data;
+mod symbols;
+
+use rayon::prelude::*;
+use tdgen::Description;
+
+use crate::ir::{Location, Module};
+use crate::{Error, Result};
+use data::Pool;
+use symbols::Symbols;
+
+/// Appends a line to a `String`.
+macro_rules! put {
+    ($text:expr, $($line:tt)*) => {{
+        // Writing to a string cannot fail.
+        _ = std::fmt::Write::write_fmt(&mut $text, format_args!($($line)*));
+        $text.push('\n');
+    }};
+}
+use put;
+
+pub fn assembly(description: &Description, module: &Module) -> Result<String> {
+    let target = description.target().ok_or_else(|| Error::new(&Location::UNKNOWN, "there is no target"))?;
+    let symbols = Symbols::new(module);
+    let pool = Pool::new(description, module);
+    let functions = module.functions.par_iter().enumerate().filter(|(_, function)| !function.is_declaration());
+    let functions: Vec<_> =
+        functions.map(|(number, it)| code::function(description, &symbols, &pool, number, it)).collect();
+
+    let mut text = String::new();
+    target.preamble.lines().for_each(|line| put!(text, "\t{line}"));
+    put!(text, "\t.text");
+    for function in functions {
+        text += &function?;
+    }
+    text += &pool.assembly(&symbols);
+    for global in &module.globals {
+        text += &data::global(&symbols, global)?;
+    }
+    put!(text, "\n\t.section .note.GNU-stack,\"\",%progbits");
+    Ok(text)
+}

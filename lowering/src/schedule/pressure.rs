@@ -1,0 +1,166 @@
+//! Counts the registers that are live while a block is scheduled from its end.
+//!
+//! Values that only pass through the block are not counted: the allocator can spill those around it.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+use tdgen::Description;
+use tdgen::model::{CoreOp, RegisterClassId};
+
+use crate::ir::{Block, BlockData, Cfg, Function, Value};
+
+/// Registers that are left for what the count does not see, such as the copies that ties need.
+const MARGIN: i32 = 2;
+
+#[derive(Clone, Default)]
+struct Footprint {
+    /// `None` for a value that takes no register.
+    class: Option<RegisterClassId>,
+    is_flags: bool,
+    viewed: Option<Value>,
+    /// The block, and the index of the instruction unless it is a parameter.
+    definition: Option<(Block, Option<usize>)>,
+    /// The last block in reverse postorder that reads it, or a view of it.
+    last_reader: Option<Block>,
+}
+
+/// What the scheduler knows of the whole function's values.
+pub struct Footprints {
+    values: SecondaryMap<Value, Footprint>,
+    /// Each parameter that a block's edges give an argument to, with that argument.
+    passed: SecondaryMap<Block, Vec<(Value, Value)>>,
+    cfg: Cfg,
+}
+
+impl Footprints {
+    pub fn new(description: &Description, function: &Function) -> Footprints {
+        let (mut values, mut passed) = (SecondaryMap::<_, Footprint>::new(), SecondaryMap::<_, Vec<_>>::new());
+        let footprint = |class: Option<RegisterClassId>, definition| {
+            let is_flags = class.is_some_and(|class| !description.register_classes[class].copyable);
+            Footprint { class: class.filter(|_| !is_flags), is_flags, definition, ..Footprint::default() }
+        };
+        let cfg = Cfg::new(function);
+        for &block in &cfg.order {
+            let data = &function.blocks[block];
+            for &parameter in &data.parameters {
+                values[parameter] =
+                    footprint(description.default_class(function.values[parameter]), Some((block, None)));
+            }
+            for (at, inst) in data.insts.iter().enumerate() {
+                let op = &description.ops[inst.op];
+                let viewed = inst.operands.first().filter(|_| op.is_view()).map(|&it| values[it].viewed.unwrap_or(it));
+                let takes_register = !op.is_branch() && op.core != Some(CoreOp::Poison) && viewed.is_none();
+                for (index, &result) in inst.results.iter().enumerate() {
+                    let class = op.signature.results.get(index).and_then(|port| port.class);
+                    let class = class.or_else(|| description.default_class(function.values[result]));
+                    values[result] =
+                        Footprint { viewed, ..footprint(class.filter(|_| takes_register), Some((block, Some(at)))) };
+                }
+            }
+            for value in data.uses() {
+                let root = values[value].viewed.unwrap_or(value);
+                values[root].last_reader = Some(block);
+            }
+            for edge in data.terminator.edges() {
+                passed[block]
+                    .extend(function.blocks[edge.block].parameters.iter().copied().zip(edge.arguments.iter().copied()));
+            }
+        }
+        Footprints { values, passed, cfg }
+    }
+
+    /// The value whose register this one is.
+    pub fn root(&self, value: Value) -> Value {
+        self.values[value].viewed.unwrap_or(value)
+    }
+
+    pub fn is_flags(&self, value: Value) -> bool {
+        self.values[value].is_flags
+    }
+
+    pub fn definition_in(&self, block: Block, value: Value) -> Option<usize> {
+        self.values[value].definition.filter(|&(owner, _)| owner == block)?.1
+    }
+
+    pub fn passed_by(&self, block: Block) -> &[(Value, Value)] {
+        &self.passed[block]
+    }
+
+    /// A guess, which the terminator's own uses add to.
+    fn outlives(&self, block: Block, value: Value) -> bool {
+        let Footprint { definition, last_reader, .. } = self.values[value];
+        last_reader != Some(block)
+            || definition.is_some_and(|(owner, _)| self.cfg.loop_depth(owner) < self.cfg.loop_depth(block))
+    }
+}
+
+/// The distinct values that an instruction reads and writes, as indices into `Pressure::values`.
+#[derive(Clone)]
+struct Traffic {
+    reads: SmallVec<[u32; 4]>,
+    writes: SmallVec<[u32; 2]>,
+}
+
+#[derive(Clone)]
+pub struct Pressure {
+    insts: Vec<Traffic>,
+    /// The class of each value that the block names, and whether it is live.
+    values: Vec<(usize, bool)>,
+    /// For each class, how many more values are live than it has registers.
+    overflow: SmallVec<[i32; 4]>,
+}
+
+impl Pressure {
+    /// As it is at the end of the block.
+    pub fn new(description: &Description, footprints: &Footprints, block: Block, data: &BlockData) -> Pressure {
+        let mut indices = FxHashMap::default();
+        let mut values = Vec::new();
+        let mut index = |value: Value| {
+            let class = footprints.values[value].class?;
+            Some(*indices.entry(value).or_insert_with(|| {
+                let is_read = footprints.values[value].last_reader.is_some();
+                values.push((class.index(), is_read && footprints.outlives(block, value)));
+                values.len() as u32 - 1
+            }))
+        };
+        let mut insts = Vec::with_capacity(data.insts.len());
+        for inst in &data.insts {
+            let operands = if description.ops[inst.op].is_view() { &[][..] } else { &inst.operands };
+            let mut reads: SmallVec<_> = operands.iter().filter_map(|&it| index(footprints.root(it))).collect();
+            reads.sort_unstable();
+            reads.dedup();
+            insts.push(Traffic { reads, writes: inst.results.iter().filter_map(|&it| index(it)).collect() });
+        }
+        for at in data.terminator.uses().filter_map(|value| indices.get(&footprints.root(value))) {
+            values[*at as usize].1 = true;
+        }
+        let mut overflow: SmallVec<[i32; 4]> = smallvec![0; description.register_classes.len()];
+        description.registers.values().for_each(|it| overflow[it.class.index()] -= i32::from(!it.reserved));
+        values.iter().for_each(|&(class, is_live)| overflow[class] += i32::from(is_live));
+        Pressure { insts, values, overflow }
+    }
+
+    pub fn excess(&self) -> u64 {
+        self.overflow.iter().map(|&overflow| overflow.max(0) as u64).sum()
+    }
+
+    /// How many more registers are live above the instruction than below it, in the classes with under `slack` free.
+    pub fn growth(&self, inst: usize, slack: i32) -> i32 {
+        let count = |values: &[u32], live: bool| {
+            let values = values.iter().map(|&at| self.values[at as usize]);
+            values.filter(|&(class, is_live)| is_live == live && self.overflow[class] + MARGIN + slack > 0).count()
+                as i32
+        };
+        count(&self.insts[inst].reads, false) - count(&self.insts[inst].writes, true)
+    }
+
+    pub fn step_above(&mut self, inst: usize) {
+        let Traffic { reads, writes } = &self.insts[inst];
+        for (&at, live) in writes.iter().map(|at| (at, false)).chain(reads.iter().map(|at| (at, true))) {
+            let (class, is_live) = &mut self.values[at as usize];
+            self.overflow[*class] += i32::from(live) - i32::from(*is_live);
+            *is_live = live;
+        }
+    }
+}
