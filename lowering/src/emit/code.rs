@@ -7,7 +7,7 @@ use tdgen::model::{CoreOp, Datum, ImmediateKind, SequenceRole};
 
 use super::data::Pool;
 use super::put;
-use super::symbols::Symbols;
+use super::symbols::{Symbols, heading, label};
 use crate::finalize::Distances;
 use crate::ir::{Block, Function, Inst, Location, Terminator};
 use crate::sequence::{Instruction, Request, Typed};
@@ -44,15 +44,15 @@ pub fn function(
         taken.for_each(|edge| is_target[edge.block] = true);
     }
     let name = symbols.spell(&function.name, &function.location)?;
-    put!(writer.text, "\n\t.balign 16\n{}\t.cfi_startproc", Symbols::open(&name, function.visibility, "function"));
+    put!(writer.text, "\n\t.balign 16\n{}\t.cfi_startproc", heading(&name, function.visibility, "function"));
     for block in function.blocks.keys() {
         if is_target[block] {
-            let label = writer.label(block);
-            put!(writer.text, "{label}:");
+            let start = writer.label(block);
+            put!(writer.text, "{start}:");
         }
         writer.block(block)?;
     }
-    let end = symbols.label(format_args!("{number}_end"));
+    let end = label(format_args!("{number}_end"));
     put!(writer.text, "\t.cfi_endproc\n{end}:\n\t.size {name}, {end} - {name}");
     Ok(writer.text)
 }
@@ -63,7 +63,7 @@ fn falls_through(from: Block, to: Block) -> bool {
 
 impl Writer<'_> {
     fn label(&self, block: Block) -> std::sync::Arc<str> {
-        self.symbols.label(format_args!("{}_{}", self.number, block.as_u32()))
+        label(format_args!("{}_{}", self.number, block.as_u32()))
     }
 
     fn block(&mut self, block: Block) -> Result<()> {
@@ -111,7 +111,7 @@ impl Writer<'_> {
                     Some(Datum::Text(self.label(taken.block)))
                 }
                 (ImmediateKind::Pool, ..) => {
-                    inst.results.first().and_then(|&it| self.pool.label(self.symbols, datum, self.function.values[it]))
+                    inst.results.first().and_then(|&it| self.pool.label(datum, self.function.values[it]))
                 }
                 (ImmediateKind::Symbol | ImmediateKind::Label, ..) => None,
                 _ => continue,

@@ -38,7 +38,7 @@ pub fn assembly(description: &Description, module: &Module) -> Result<String> {
     for function in functions {
         text += &function?;
     }
-    text += &pool.assembly(&symbols);
+    text += &pool.assembly();
     for global in &module.globals {
         text += &data::global(&symbols, global)?;
     }
