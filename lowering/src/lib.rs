@@ -4,6 +4,7 @@ pub mod allocate;
 pub mod emit;
 mod error;
 pub mod finalize;
+pub mod import;
 pub mod ir;
 pub mod mlir;
 pub mod schedule;

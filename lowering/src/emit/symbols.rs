@@ -30,7 +30,9 @@ impl<'a> Symbols<'a> {
             return Ok(format!("\"{name}\"").into());
         }
         let label = self.private.get(name).map(|number| label(format_args!("symbol{number}")));
-        label.ok_or_else(|| Error::new(location, format!("an assembly file cannot give a public symbol the name {name:?}")))
+        label.ok_or_else(|| {
+            Error::new(location, format!("an assembly file cannot give a public symbol the name {name:?}"))
+        })
     }
 }
 

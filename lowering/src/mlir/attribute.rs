@@ -20,6 +20,11 @@ impl fmt::Display for Attribute<'_> {
 }
 
 impl<'d> Attribute<'d> {
+    /// Equal for equal attributes of one document, and only for them.
+    pub fn identity(self) -> usize {
+        self.raw.ptr as usize
+    }
+
     pub fn is_unit(self) -> bool {
         unsafe { mlirAttributeIsAUnit(self.raw) }
     }

@@ -16,7 +16,6 @@ mod operation;
 mod text;
 mod types;
 
-pub use affine::{AffineExpr, AffineMap, AffineOperator};
 pub use attribute::Attribute;
 pub use described::Described;
 pub use document::{Document, read};

@@ -1,0 +1,148 @@
+//! Blocks, branches, counted loops and switches.
+
+use tdgen::model::{CoreOp, Datum, Type};
+
+use super::{Builder, Parts};
+use crate::ir::{Block, Edge, Terminator, Value};
+
+/// A block and its arguments.
+type Target<'v> = (Block, &'v [Value]);
+type Case = (i128, Block, Parts);
+
+/// Up to this many cases are tested one by one, and more are halved.
+const LINEAR_CASES: usize = 3;
+
+/// From `start` up to, but without, `end`.
+#[derive(Clone, Copy)]
+pub struct Range {
+    pub start: Value,
+    pub end: Value,
+    pub step: Value,
+    pub unsigned: bool,
+}
+
+/// A loop whose body is being built.
+pub struct OpenLoop {
+    pub counter: Value,
+    pub carried: Parts,
+    range: Range,
+    body: Block,
+    exit: Block,
+}
+
+impl Range {
+    fn less(self) -> CoreOp {
+        if self.unsigned { CoreOp::Ult } else { CoreOp::Slt }
+    }
+}
+
+fn edge((block, arguments): Target) -> Edge {
+    Edge { block, arguments: arguments.to_vec() }
+}
+
+impl Builder<'_> {
+    pub fn new_block(&mut self, parameters: &[Type]) -> Block {
+        self.function.add_block(parameters)
+    }
+
+    /// Goes on in `block`, and gives its parameters.
+    pub fn enter(&mut self, block: Block) -> Parts {
+        self.block = block;
+        Parts::from_slice(&self.function.blocks[block].parameters)
+    }
+
+    pub fn terminate(&mut self, terminator: Terminator) {
+        let block = &mut self.function.blocks[self.block];
+        (block.terminator, block.location) = (terminator, self.location.clone());
+    }
+
+    pub fn jump(&mut self, block: Block, arguments: &[Value]) {
+        self.terminate(Terminator::Jump(edge((block, arguments))));
+    }
+
+    pub fn branch(&mut self, condition: Value, yes: Target, no: Target) {
+        self.terminate(match self.known(condition) {
+            Some(0) => Terminator::Jump(edge(no)),
+            Some(_) => Terminator::Jump(edge(yes)),
+            None => Terminator::Branch(condition, [edge(yes), edge(no)]),
+        });
+    }
+
+    /// Runs one of two pieces of code, which give values of the same types.
+    pub fn either(
+        &mut self,
+        condition: Value,
+        yes: impl FnOnce(&mut Self) -> Option<Value>,
+        no: impl FnOnce(&mut Self) -> Option<Value>,
+    ) -> Option<Value> {
+        if let Some(known) = self.known(condition) {
+            return if known != 0 { yes(self) } else { no(self) };
+        }
+        let (yes_block, no_block) = (self.new_block(&[]), self.new_block(&[]));
+        self.branch(condition, (yes_block, &[]), (no_block, &[]));
+        self.enter(yes_block);
+        let result = yes(self);
+        let join = self.new_block(&self.function.types(result.as_slice()));
+        self.jump(join, result.as_slice());
+        self.enter(no_block);
+        let result = no(self);
+        self.jump(join, result.as_slice());
+        self.enter(join).first().copied()
+    }
+
+    /// The indices from zero up to `end`.
+    pub fn range_to(&mut self, end: Value) -> Range {
+        Range { start: self.index(0), end, step: self.index(1), unsigned: false }
+    }
+
+    /// The loop is tested before it is entered and at the end of its body, so one iteration takes one branch.
+    pub fn open_loop(&mut self, range: Range, initial: &[Value]) -> OpenLoop {
+        let arguments = [&[range.start], initial].concat();
+        let types = self.function.types(&arguments);
+        let (body, exit) = (self.new_block(&types), self.new_block(&types[1..]));
+        let runs = self.compare(range.less(), range.start, range.end);
+        self.branch(runs, (body, &arguments), (exit, initial));
+        let parameters = self.enter(body);
+        OpenLoop { counter: parameters[0], carried: parameters[1..].into(), range, body, exit }
+    }
+
+    /// Gives the carried values after the last iteration.
+    pub fn close_loop(&mut self, open: OpenLoop, carried: &[Value]) -> Parts {
+        let next = self.add(open.counter, open.range.step);
+        let goes_on = self.compare(open.range.less(), next, open.range.end);
+        self.branch(goes_on, (open.body, &[&[next], carried].concat()), (open.exit, carried));
+        self.enter(open.exit)
+    }
+
+    /// Of two cases with one key, the first is taken.
+    pub fn switch(&mut self, key: Value, mut cases: Vec<Case>, default: Target) {
+        let ty = self.ty(key);
+        cases.iter_mut().for_each(|case| case.0 = ty.signed(case.0));
+        cases.sort_by_key(|case| case.0);
+        cases.dedup_by_key(|case| case.0);
+        self.search(key, &cases, default);
+    }
+
+    fn search(&mut self, key: Value, cases: &[Case], default: Target) {
+        let test = |code: &mut Self, op, case: &Case| {
+            let bound = code.constant(code.ty(key), Datum::Int(case.0));
+            code.compare(op, key, bound)
+        };
+        if cases.len() > LINEAR_CASES {
+            let (low, high) = cases.split_at(cases.len() / 2);
+            let (is_low, blocks) = (test(self, CoreOp::Slt, &high[0]), [self.new_block(&[]), self.new_block(&[])]);
+            self.branch(is_low, (blocks[0], &[]), (blocks[1], &[]));
+            for (block, half) in blocks.into_iter().zip([low, high]) {
+                self.enter(block);
+                self.search(key, half, default);
+            }
+            return;
+        }
+        for case in cases {
+            let (matches, next) = (test(self, CoreOp::Eq, case), self.new_block(&[]));
+            self.branch(matches, (case.1, &case.2), (next, &[]));
+            self.enter(next);
+        }
+        self.jump(default.0, default.1);
+    }
+}

@@ -1,0 +1,184 @@
+//! Walks one function: keeps what each MLIR value has become, and sends each op to the code that knows it.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use tdgen::model::{CoreOp, Type};
+
+use super::builder::Builder;
+use super::symbols::{Interface, Symbols};
+use super::types::Types;
+use super::{Context, refuse};
+use crate::Result;
+use crate::ir::{Function, Value};
+use crate::mlir::{self, Attribute, Operation, TypeKind};
+
+/// What stands for one or more MLIR values, in the order of `Context::parts`.
+pub type Parts = SmallVec<[Value; 4]>;
+
+/// In a list of static sizes, positions or bounds: the next dynamic operand gives this one.
+const DYNAMIC: i128 = i64::MIN as i128;
+
+/// MLIR has verified the function, so each op has the operands and regions that its definition promises.
+pub struct Importer<'a, 'd> {
+    pub context: &'a Context<'a>,
+    pub symbols: &'a mut Symbols<'d>,
+    pub code: Builder<'a>,
+    pub interface: Interface,
+    /// Whether the op being read may run more than once in a call.
+    pub repeats: bool,
+    values: FxHashMap<mlir::Value<'d>, Parts>,
+}
+
+impl<'a, 'd> Importer<'a, 'd> {
+    pub fn import(context: &'a Context<'a>, symbols: &'a mut Symbols<'d>, op: Operation<'d>) -> Result<Function> {
+        let interface = symbols.referred(op, "sym_name")?.1.interface.clone().unwrap_or_default();
+        let declaration = interface.declare(op)?;
+        let body = op.regions()[0];
+        let Some(entry) = body.entry() else { return Ok(declaration) };
+        let code = Builder::new(context.description, declaration);
+        let mut importer = Importer { context, symbols, code, interface, repeats: false, values: FxHashMap::default() };
+        let parameters = importer.code.parameters();
+        importer.receive(&entry.arguments(), &parameters, &[]);
+        importer.region(body, None)?;
+        Ok(importer.code.finish())
+    }
+
+    /// Reads all of a block but its terminator, which it gives back.
+    pub fn block_body(&mut self, block: mlir::Block<'d>) -> Result<Operation<'d>> {
+        let mut ops = block.operations().peekable();
+        while let Some(op) = ops.next() {
+            self.code.location = op.location();
+            if ops.peek().is_none() {
+                return Ok(op);
+            }
+            self.operation(op)?;
+        }
+        Err(crate::Error::new(&self.code.location, "a block has no terminator"))
+    }
+
+    fn operation(&mut self, op: Operation<'d>) -> Result<()> {
+        self.part_types(op, &op.results())?;
+        match op.name() {
+            "arith.select" if self.is_compound(op.results()[0]) => self.select_parts(op),
+            name if let Some(candidates) = self.context.bindings.of(name) => return self.bound_op(op, candidates),
+            name if let Some(id) = self.context.described.op(name) => return self.described_op(op, id),
+            "arith.constant" | "index.constant" | "index.bool.constant" => self.constant(op)?,
+            "index.sizeof" => {
+                let bits = self.code.index(Type::I64.bits());
+                self.define_results(op, &[bits]);
+            }
+            "ub.poison" => {
+                let types = self.part_types(op, &op.results())?;
+                let parts: Parts = types.iter().map(|&ty| self.code.poison(ty)).collect();
+                self.define_results(op, &parts);
+            }
+            "math.ipowi" | "math.fpowi" => self.power(op),
+            "cf.assert" => self.assert(op),
+            "vector.print" => self.print(op)?,
+            _ => match op.dialect() {
+                "func" => self.func_op(op)?,
+                "scf" => self.structured_op(op)?,
+                "memref" => self.memref_op(op)?,
+                "vector" => self.vector_op(op, None)?,
+                _ => return Err(self.unknown(op)),
+            },
+        }
+        Ok(())
+    }
+
+    pub fn unknown(&self, op: Operation) -> crate::Error {
+        let dialect = op.dialect();
+        let is_described = self.context.description.dialects.values().any(|known| known.name == dialect);
+        match dialect {
+            _ if is_described => refuse(op, format!("`{dialect}` has no such op")),
+            "arith" | "math" | "index" | "cf" | "scf" | "affine" | "memref" | "vector" | "ub" | "func" | "linalg"
+            | "tensor" | "bufferization" | "builtin" => refuse(op, "the op is not supported"),
+            _ => refuse(op, format!("the dialect `{dialect}` is neither imported from upstream nor described")),
+        }
+    }
+
+    fn constant(&mut self, op: Operation<'d>) -> Result<()> {
+        let ty = self.result_type(op)?;
+        let datum = op.attribute("value").and_then(|value| value.constant(ty));
+        let value = self.code.constant(ty, datum.ok_or_else(|| refuse(op, "the data of its value is missing"))?);
+        self.define_results(op, &[value]);
+        Ok(())
+    }
+
+    fn is_compound(&self, value: mlir::Value) -> bool {
+        matches!(value.ty().kind, TypeKind::MemRef(_) | TypeKind::UnrankedMemRef { .. } | TypeKind::Function { .. })
+    }
+
+    fn select_parts(&mut self, op: Operation<'d>) {
+        let operands = op.operands();
+        let (condition, yes, no) = (self.value(operands[0]), self.parts(operands[1]), self.parts(operands[2]));
+        let parts: Parts = yes.iter().zip(&no).map(|(&yes, &no)| self.code.select(condition, yes, no)).collect();
+        self.define_results(op, &parts);
+    }
+
+    /// The message is lost, but the trap has the assertion's location.
+    fn assert(&mut self, op: Operation<'d>) {
+        let holds = self.value(op.operands()[0]);
+        let (passed, failed) = (self.code.new_block(&[]), self.code.new_block(&[]));
+        self.code.branch(holds, (passed, &[]), (failed, &[]));
+        self.code.enter(failed);
+        self.code.effect(CoreOp::Trap, &[]);
+        self.code.terminate(crate::ir::Terminator::Unreachable);
+        self.code.enter(passed);
+    }
+
+    /// A value is read after its definition, because blocks are read after those that dominate them.
+    pub fn parts(&self, value: mlir::Value<'d>) -> Parts {
+        self.values[&value].clone()
+    }
+
+    /// For a type of one part.
+    pub fn value(&self, value: mlir::Value<'d>) -> Value {
+        self.values[&value][0]
+    }
+
+    pub fn flattened(&self, values: &[mlir::Value<'d>]) -> Parts {
+        values.iter().flat_map(|value| self.values[value].iter().copied()).collect()
+    }
+
+    /// The types of the parts of `values`. One that has none is the fault of `op`.
+    pub fn part_types(&self, op: Operation, values: &[mlir::Value]) -> Result<Types> {
+        values.iter().try_fold(Types::new(), |mut all, value| {
+            all.extend(self.context.parts(&value.ty()).map_err(|reason| refuse(op, reason))?);
+            Ok(all)
+        })
+    }
+
+    pub fn result_type(&self, op: Operation) -> Result<Type> {
+        self.context.described.ty(&op.results()[0].ty()).map_err(|reason| refuse(op, reason))
+    }
+
+    /// Deals `parts` out to `values`, whose types are known to have parts.
+    pub fn define(&mut self, values: &[mlir::Value<'d>], parts: &[Value]) {
+        if let [value] = values {
+            self.values.insert(*value, parts.into());
+            return;
+        }
+        let mut parts = parts.iter().copied();
+        for &value in values {
+            let count = self.context.parts(&value.ty()).map_or(0, |types| types.len());
+            self.values.insert(value, parts.by_ref().take(count).collect());
+        }
+    }
+
+    pub fn define_results(&mut self, op: Operation<'d>, parts: &[Value]) {
+        self.define(&op.results(), parts);
+    }
+
+    /// The indices that the attribute lists, with each dynamic one taken from `operands`.
+    pub fn mixed_indices(&mut self, op: Operation, attribute: &str, operands: &[mlir::Value<'d>]) -> Vec<Value> {
+        let mut operands = self.flattened(operands).into_iter();
+        let mut index = |number| if number == DYNAMIC { operands.next() } else { Some(self.code.index(number)) };
+        integers(op, attribute).into_iter().filter_map(&mut index).collect()
+    }
+}
+
+/// Empty if the attribute is absent.
+pub fn integers(op: Operation, attribute: &str) -> Vec<i128> {
+    op.attribute(attribute).and_then(Attribute::integers).unwrap_or_default()
+}
