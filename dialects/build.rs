@@ -26,7 +26,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         let targets: Vec<&str> = own.map(|target| target.name.as_str()).collect();
         let path = out.join(format!("{dialect}.postcard"));
         fs::write(&path, postcard::to_stdvec(&description)?)?;
-        writeln!(code, "Precompiled {{ dialect: {dialect:?}, targets: &{targets:?}, bytes: include_bytes!({path:?}) }},")?;
+        writeln!(
+            code,
+            "Precompiled {{ dialect: {dialect:?}, targets: &{targets:?}, bytes: include_bytes!({path:?}) }},"
+        )?;
     }
     code.push_str("];\n");
     Ok(fs::write(out.join("shipped.rs"), code)?)

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `rappel` command.
+
+fn main() -> std::process::ExitCode {
+    rappel::main()
+}

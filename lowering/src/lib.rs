@@ -3,11 +3,17 @@
 pub mod allocate;
 pub mod emit;
 mod error;
+pub mod eval;
 pub mod finalize;
 pub mod import;
+pub mod invoke;
 pub mod ir;
 pub mod mlir;
+mod pipeline;
 pub mod schedule;
 mod sequence;
+pub mod text;
+mod verify;
 
 pub use error::{Error, Result};
+pub use pipeline::{Program, STAGES, Stage, with_threads};

@@ -5,6 +5,7 @@
 
 mod compile;
 mod diagnostics;
+pub mod generate;
 pub mod model;
 pub mod semantics;
 mod sources;

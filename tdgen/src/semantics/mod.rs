@@ -9,6 +9,7 @@ mod primitive;
 mod routine;
 mod value;
 
+pub use float::convert as convert_float;
 pub use library::CFunction;
 pub use routine::{Routine, Values};
 pub use value::{Byte, Concrete, Lane, Poison};

@@ -26,7 +26,7 @@ pub fn apply(
             Ok(Some(old))
         }
         (Trap, ..) => Err(Fault::Undefined("the program trapped".into())),
-        (Address | ExternAddress | Slot | Alloca | StackSave | StackRestore | Call | CallIndirect, ..) => {
+        (Address | ExternAddress | Slot | FrameSlot | Alloca | StackSave | StackRestore | Call | CallIndirect, ..) => {
             world.perform(op, operands, immediates, result)
         }
         (Udiv | Sdiv | Urem | Srem, [a, b], _) => divide(op, a, b).map(Some),

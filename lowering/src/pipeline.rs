@@ -1,0 +1,140 @@
+//! The stages in their order, and what happens between two of them.
+//!
+//! Each stage leaves a normal form, the one that printing and reading the program would give. So the next stage
+//! cannot tell whether the program came from memory or from a file.
+
+use rayon::prelude::*;
+use tdgen::Description;
+use tdgen::model::DialectId;
+
+use crate::ir::{Cfg, Function, Location, Module};
+use crate::verify::verify;
+use crate::{Error, Result};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::Display, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Stage {
+    Import,
+    Simplify,
+    Legalize,
+    Structure,
+    Select,
+    Schedule,
+    Allocate,
+    Finalize,
+    Emit,
+}
+
+use Stage::*;
+
+pub const STAGES: [Stage; 9] = [Import, Simplify, Legalize, Structure, Select, Schedule, Allocate, Finalize, Emit];
+
+/// For each thread. Only the pages that a deep recursion touches cost memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// A well-formed module, and the last stage that it has passed.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub module: Module,
+    pub stage: Stage,
+}
+
+impl Program {
+    /// Reads upstream MLIR, as text or bytecode. Messages call it `name`.
+    pub fn import(description: &Description, name: &str, bytes: &[u8]) -> Result<Program> {
+        let _ = (description, name, bytes);
+        Program::new(description, missing(Import).map(|()| Module::default())?, Import)
+    }
+
+    /// Takes a module from outside, once it is checked to be one that `stage` could have left.
+    pub fn new(description: &Description, module: Module, stage: Stage) -> Result<Program> {
+        let mut program = Program { module, stage };
+        program.normalize();
+        verify(description, &program.module, stage)?;
+        Ok(program)
+    }
+
+    /// Runs the stages that remain, up to and including `last`. Only `assembly` runs `emit`.
+    pub fn advance(&mut self, description: &Description, last: Stage) -> Result<()> {
+        let done = self.stage;
+        for stage in STAGES.into_iter().filter(|&stage| done < stage && stage <= last.min(Finalize)) {
+            run(description, &mut self.module, stage)?;
+            self.finish(description, stage)?;
+        }
+        Ok(())
+    }
+
+    /// Runs all the stages that remain.
+    pub fn assembly(mut self, description: &Description) -> Result<String> {
+        self.advance(description, Finalize)?;
+        missing(Emit).map(|()| String::new())
+    }
+
+    /// Replaces the ops and types of the dialects above `to` by their meanings.
+    pub fn lower(&mut self, description: &Description, to: DialectId) -> Result<()> {
+        let _ = to;
+        missing(Simplify)?;
+        self.finish(description, self.stage)
+    }
+
+    fn finish(&mut self, description: &Description, stage: Stage) -> Result<()> {
+        self.stage = stage;
+        self.normalize();
+        if cfg!(debug_assertions) {
+            let blame = |error: Error| error.with_note(format!("this is a fault in Rappel: `{stage}` left it so"));
+            verify(description, &self.module, stage).map_err(blame)?;
+        }
+        Ok(())
+    }
+
+    fn normalize(&mut self) {
+        let stage = self.stage;
+        self.module.functions.par_iter_mut().filter(|function| !function.is_declaration()).for_each(|function| {
+            let mut order = Cfg::reverse_postorder(function);
+            if stage >= Allocate {
+                order.sort();
+            }
+            function.reorder_blocks(&order);
+            function.renumber_values();
+        });
+        for contents in self.module.globals.iter_mut().filter_map(|global| global.contents.as_mut()) {
+            contents.truncate(contents.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
+        }
+    }
+}
+
+fn run(description: &Description, module: &mut Module, stage: Stage) -> Result<()> {
+    if stage > Simplify && description.target().is_none() {
+        return Err(Error::new(&Location::UNKNOWN, format!("`{stage}` needs a target")));
+    }
+    match stage {
+        Simplify => missing(stage),
+        Legalize => missing(stage),
+        // No target asks for structured control flow yet.
+        Structure => Ok(()),
+        Select => missing(stage),
+        Schedule => each_function(module, |_| missing(stage)),
+        Allocate => each_function(module, |_| missing(stage)),
+        Finalize => each_function(module, |_| missing(stage)),
+        Import | Emit => Ok(()),
+    }
+}
+
+fn missing(stage: Stage) -> Result<()> {
+    Err(Error::new(&Location::UNKNOWN, format!("`{stage}` is not wired into the pipeline")))
+}
+
+/// Runs `pass` on each function with a body, in parallel. The error is that of the first function that has one.
+pub(crate) fn each_function(module: &mut Module, pass: impl Fn(&mut Function) -> Result<()> + Sync) -> Result<()> {
+    let defined = module.functions.par_iter_mut().filter(|function| !function.is_declaration());
+    defined.map(&pass).find_first(Result::is_err).unwrap_or(Ok(()))
+}
+
+/// Runs `work` on a pool of threads with deep stacks, which the stages then share. 0 is one for each core.
+pub fn with_threads<T: Send>(count: usize, work: impl FnOnce() -> T + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build();
+    let pool = pool.map_err(|error| Error::new(&Location::UNKNOWN, format!("cannot start the threads: {error}")))?;
+    Ok(pool.install(work))
+}

@@ -1,0 +1,26 @@
+//! A program between two stages as MLIR text, which stock `mlir-opt` verifies given the description's IRDL.
+//!
+//! Reading a printed program gives the same program. docs/command-line.md describes the form.
+
+mod print;
+mod read;
+mod spelling;
+
+pub use print::print;
+pub use read::{Header, read};
+
+/// The names of the attributes that hold what upstream's ops have no place for.
+mod key {
+    pub const STAGE: &str = "rappel.stage";
+    pub const TARGET: &str = "rappel.target";
+    pub const FEATURES: &str = "rappel.features";
+    pub const SOURCE: &str = "rappel.source";
+    pub const PASSING: &str = "rappel.passing";
+    pub const PUBLIC: &str = "rappel.public";
+    pub const SIZE: &str = "rappel.size";
+    pub const PLACES: &str = "rappel.at";
+    pub const CALLEE: &str = "rappel.callee";
+}
+
+/// Gives a function type to a callee that is an address, or a name that the module does not declare with that type.
+const CAST: &str = "builtin.unrealized_conversion_cast";

@@ -1,0 +1,288 @@
+//! Reads a printed program back, also once it was edited or has passed through `mlir-opt`. It leaves a verified one.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+use tdgen::Description;
+use tdgen::model::{CoreOp, Datum, OpId, RegisterId, Type};
+
+use super::{CAST, key, spelling};
+use crate::ir::{
+    Argument, Block, Edge, Function, Global, Inst, Module, Passing, Place, Signature, Terminator, Value, Visibility,
+};
+use crate::mlir::{self, Attribute, Described, Operation, TypeKind};
+use crate::{Program, Result, Stage};
+
+/// The most bytes that a global's one repeated value may fill, unless it is zero.
+const MAX_REPEATED_BYTES: u64 = 1 << 30;
+
+/// What a printed program says about itself.
+#[derive(Clone, Debug)]
+pub struct Header {
+    pub stage: Stage,
+    pub target: Option<String>,
+    /// Those that were on.
+    pub features: Option<Vec<String>>,
+}
+
+impl Header {
+    /// `None` for input that is no printed stage.
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Option<Header>> {
+        // Ordinary input should not pay for a second parse. Bytecode holds names as plain text too.
+        if !String::from_utf8_lossy(bytes).contains(key::STAGE) {
+            return Ok(None);
+        }
+        pointing_at_text(bytes, |bytes| mlir::read(name, bytes, |document| Header::of(document.root())))
+    }
+
+    fn of(module: Operation) -> Result<Option<Header>> {
+        let text = |attribute: Attribute| attribute.text().map(str::to_owned);
+        let stage = |attribute: Attribute| attribute.text()?.parse().ok().filter(|&stage| stage != Stage::Emit);
+        let Some(stage) = attribute(module, key::STAGE, "the name of a stage before `emit`", stage)? else {
+            return Ok(None);
+        };
+        let target = attribute(module, key::TARGET, "a string", text)?;
+        let features = attribute(module, key::FEATURES, "an array of strings", |all| {
+            all.array()?.into_iter().map(text).collect()
+        })?;
+        Ok(Some(Header { stage, target, features }))
+    }
+}
+
+/// Reads a program as `stage` left it. Messages call it `name`.
+pub fn read(description: &Description, name: &str, bytes: &[u8], stage: Stage) -> Result<Program> {
+    let registers = description.registers.iter().map(|(id, register)| (&*register.name, id)).collect();
+    let reader = Reader { description, described: Described::new(description), registers };
+    pointing_at_text(bytes, |bytes| {
+        Program::new(description, mlir::read(name, bytes, |document| reader.module(document.root()))?, stage)
+    })
+}
+
+/// An op's location is its place in the first source, but a fault that an edit made lies in the printed text.
+/// So after an error this reads the text again without the locations.
+fn pointing_at_text<T>(bytes: &[u8], read: impl Fn(&[u8]) -> Result<T>) -> Result<T> {
+    read(bytes).map_err(|error| {
+        let Ok(text) = str::from_utf8(bytes) else { return error };
+        let is_alias = |rest: &str| rest.trim_end().trim_start_matches(|c: char| c.is_ascii_digit()) == ")";
+        let bare = |line| str::rsplit_once(line, " loc(#loc").filter(|cut| is_alias(cut.1)).map_or(line, |cut| cut.0);
+        read(text.lines().map(bare).join("\n").as_bytes()).err().unwrap_or(error)
+    })
+}
+
+/// An attribute that may be absent, but not of another kind.
+fn attribute<'d, T>(
+    op: Operation<'d>,
+    name: &str,
+    wanted: &str,
+    read: impl FnOnce(Attribute<'d>) -> Option<T>,
+) -> Result<Option<T>> {
+    let read = |attribute| read(attribute).ok_or_else(|| op.error(format!("`{name}` must be {wanted}")));
+    op.attribute(name).map(read).transpose()
+}
+
+fn symbol_name(op: Operation, key: &str) -> Result<Arc<str>> {
+    let name = attribute(op, key, "a name in UTF-8", Attribute::text)?;
+    Ok(name.ok_or_else(|| op.error(format!("`{}` needs the attribute `{key}`", op.name())))?.into())
+}
+
+fn visibility(op: Operation) -> Visibility {
+    let is_hidden = op.attribute("sym_visibility").is_some_and(|visibility| visibility.text() != Some("public"));
+    if is_hidden && op.attribute(key::PUBLIC).is_none() { Visibility::Private } else { Visibility::Public }
+}
+
+fn global(op: Operation) -> Result<Global> {
+    let bytes = |ty: Attribute| match &ty.held_type()?.kind {
+        TypeKind::MemRef(memref) if matches!(memref.element.kind, TypeKind::Integer(8)) => {
+            *memref.shape.iter().exactly_one().ok()?
+        }
+        _ => None,
+    };
+    let contents = |value: Attribute| match value.elements()? {
+        elements if elements.splat() == Some(0) => Some(Vec::new()),
+        elements => (elements.count() <= MAX_REPEATED_BYTES).then(|| elements.iter().map(|byte| byte as u8).collect()),
+    };
+    let count = |name| attribute(op, name, "a number of bytes", |count| u64::try_from(count.integer()?).ok());
+    let shown = attribute(op, "type", "a `memref` of bytes with one dimension", bytes)?;
+    Ok(Global {
+        name: symbol_name(op, "sym_name")?,
+        visibility: visibility(op),
+        size: count(key::SIZE)?.or(shown).unwrap_or_default(),
+        alignment: count("alignment")?.unwrap_or(1),
+        constant: op.attribute("constant").is_some(),
+        contents: attribute(op, "initial_value", "dense bytes, up to 1 GiB", contents)?,
+        location: op.location(),
+    })
+}
+
+struct Reader<'a> {
+    description: &'a Description,
+    described: Described<'a>,
+    registers: FxHashMap<&'a str, RegisterId>,
+}
+
+/// The names in one function's body.
+#[derive(Default)]
+struct Scope<'d> {
+    blocks: FxHashMap<mlir::Block<'d>, Block>,
+    values: FxHashMap<mlir::Value<'d>, Value>,
+}
+
+impl<'d> Scope<'d> {
+    fn values<C: FromIterator<Value>>(&self, user: Operation, values: &[mlir::Value<'d>]) -> Result<C> {
+        let find = |value| self.values.get(value).copied().ok_or_else(|| user.error("a callee can only be called"));
+        values.iter().map(find).collect()
+    }
+}
+
+impl Reader<'_> {
+    fn module(&self, root: Operation) -> Result<Module> {
+        let mut module = Module::default();
+        for op in root.children() {
+            match op.name() {
+                "func.func" => module.functions.push(self.function(op)?),
+                "memref.global" => module.globals.push(global(op)?),
+                name => return Err(op.error(format!("a printed stage holds functions and globals, but no `{name}`"))),
+            }
+        }
+        Ok(module)
+    }
+
+    fn ty(&self, op: Operation, ty: &mlir::Type) -> Result<Type> {
+        self.described.ty(ty).map_err(|why| op.error(why))
+    }
+
+    fn function(&self, op: Operation) -> Result<Function> {
+        let ports = |ty: Attribute| match &ty.held_type()?.kind {
+            TypeKind::Function { inputs, results } => Some([inputs.clone(), results.clone()]),
+            _ => None,
+        };
+        let own = attribute(op, "function_type", "a function type", ports)?.unwrap_or_default();
+        let [parameters, results] = own.each_ref().map(|types| types.iter().map(|ty| self.ty(op, ty)).try_collect());
+        let signature = Signature { parameters: parameters?, results: results?, passing: passing(op)? };
+        let mut function = Function::new(symbol_name(op, "sym_name")?, visibility(op), signature, op.location());
+        function.no_inline = op.attribute("no_inline").is_some();
+        let source = attribute(op, key::SOURCE, "a function type", ports)?.unwrap_or(own);
+        [function.source_arguments, function.source_results] =
+            source.map(|types| types.iter().map(|ty| self.argument(ty).unwrap_or(Argument::Opaque)).collect());
+        op.regions().into_iter().try_for_each(|body| self.body(op, &body.blocks().collect_vec(), &mut function))?;
+        Ok(function)
+    }
+
+    fn argument(&self, ty: &Rc<mlir::Type>) -> Option<Argument> {
+        let TypeKind::MemRef(memref) = &ty.kind else { return self.described.ty(ty).ok().map(Argument::Value) };
+        let (element, layout) = (self.described.ty(&memref.element).ok()?, memref.layout.as_ref()?);
+        Some(match memref.shape.iter().copied().collect::<Option<_>>().filter(|_| layout.is_identity) {
+            Some(shape) => Argument::Buffer { element, shape },
+            None => {
+                let (shape, strides) = (memref.shape.clone(), layout.strides.clone());
+                Argument::Descriptor { element, shape, strides, offset: layout.offset }
+            }
+        })
+    }
+
+    fn body(&self, owner: Operation, blocks: &[mlir::Block], function: &mut Function) -> Result<()> {
+        let scope = self.name_everything(owner, blocks, function)?;
+        for block in blocks {
+            let id = scope.blocks[block];
+            let mut ops = block.operations().filter(|op| op.name() != CAST).collect_vec();
+            let last = ops.pop().ok_or_else(|| owner.error("a block is empty"))?;
+            function.blocks[id].insts = ops.into_iter().map(|op| self.inst(op, &scope, function)).try_collect()?;
+            function.blocks[id].terminator = terminator(last, &scope)?;
+            function.blocks[id].location = last.location();
+        }
+        Ok(())
+    }
+
+    /// A use may come before its definition in the text.
+    fn name_everything<'d>(
+        &self,
+        owner: Operation,
+        blocks: &[mlir::Block<'d>],
+        function: &mut Function,
+    ) -> Result<Scope<'d>> {
+        let mut scope = Scope::default();
+        for &block in blocks {
+            let arguments = block.arguments();
+            let types: Vec<Type> = arguments.iter().map(|argument| self.ty(owner, &argument.ty())).try_collect()?;
+            let id = function.add_block(&types);
+            scope.blocks.insert(block, id);
+            scope.values.extend(arguments.into_iter().zip(function.blocks[id].parameters.iter().copied()));
+            for op in block.operations().filter(|op| op.name() != CAST) {
+                for result in op.results() {
+                    scope.values.insert(result, function.values.push(self.ty(op, &result.ty())?));
+                }
+            }
+        }
+        Ok(scope)
+    }
+
+    fn inst<'d>(&self, op: Operation<'d>, scope: &Scope<'d>, function: &Function) -> Result<Inst> {
+        let results: SmallVec<[Value; 1]> = scope.values(op, &op.results())?;
+        let mut operands = op.operands();
+        let (id, immediates) = match (op.name(), self.described.op(op.name())) {
+            ("func.call" | "func.call_indirect", _) => self.call(op, &mut operands)?,
+            (_, Some(id)) => {
+                let types = function.types(&scope.values::<Vec<_>>(op, &operands)?);
+                (id, self.described.immediates(op, id, &types, &function.types(&results))?)
+            }
+            (name, None) => return Err(op.error(format!("no loaded dialect has the op `{name}`"))),
+        };
+        let operands = scope.values(op, &operands)?;
+        Ok(Inst { op: id, operands, immediates, results, places: self.places(op)?, location: op.location() })
+    }
+
+    /// Replaces a callee among the `operands` by the address that it was made of, if any.
+    fn call<'d>(
+        &self,
+        op: Operation<'d>,
+        operands: &mut SmallVec<[mlir::Value<'d>; 4]>,
+    ) -> Result<(OpId, SmallVec<[Datum; 1]>)> {
+        let passing: Datum = passing(op)?.into_iter().map(|code| code as i128).collect();
+        let name = if op.name() == "func.call" {
+            symbol_name(op, "callee")?
+        } else {
+            let cast = operands.remove(0).definition().filter(|cast| cast.name() == CAST);
+            let cast = cast.ok_or_else(|| op.error(format!("the callee must come from a `{CAST}`")))?;
+            if let [address] = cast.operands()[..] {
+                operands.insert(0, address);
+                return Ok((self.description.core(CoreOp::CallIndirect), smallvec![passing]));
+            }
+            symbol_name(cast, key::CALLEE)?
+        };
+        Ok((self.description.core(CoreOp::Call), smallvec![Datum::Text(name), passing]))
+    }
+
+    fn places(&self, op: Operation) -> Result<SmallVec<[Place; 3]>> {
+        let text = attribute(op, key::PLACES, "a string", Attribute::text)?.unwrap_or_default();
+        let place = |word: &str| {
+            let place = self.registers.get(word).map(|&id| Place::Register(id)).or_else(|| spelling::parse_place(word));
+            place.ok_or_else(|| op.error(format!("`{word}` is no register and no place on the stack")))
+        };
+        let words = text.split("->").flat_map(|side| side.split(',')).map(str::trim);
+        words.filter(|word| !word.is_empty()).map(place).collect()
+    }
+}
+
+fn passing(op: Operation) -> Result<Vec<Passing>> {
+    let code = |code: i128| Passing::from_repr(code.try_into().ok()?);
+    let codes = |codes: Attribute| codes.integers()?.into_iter().map(code).collect();
+    Ok(attribute(op, key::PASSING, "an array of the codes 0, 1 and 2", codes)?.unwrap_or_default())
+}
+
+fn terminator<'d>(op: Operation<'d>, scope: &Scope<'d>) -> Result<Terminator> {
+    let edge = |to: &mlir::Block<'d>, arguments: &[mlir::Value<'d>]| -> Result<Edge> {
+        Ok(Edge { block: scope.blocks[to], arguments: scope.values(op, arguments)? })
+    };
+    Ok(match (op.name(), &op.successors()[..], &op.operand_groups()[..]) {
+        ("cf.br", [to], _) => Terminator::Jump(edge(to, &op.operands())?),
+        ("cf.cond_br", [yes, no], [condition, first, second]) => {
+            Terminator::Branch(scope.values::<Vec<_>>(op, condition)?[0], [edge(yes, first)?, edge(no, second)?])
+        }
+        ("func.return", ..) => Terminator::Return(scope.values(op, &op.operands())?),
+        ("ub.unreachable", ..) => Terminator::Unreachable,
+        _ => return Err(op.error("a block must end in `cf.br`, `cf.cond_br`, `func.return` or `ub.unreachable`")),
+    })
+}

@@ -1,0 +1,25 @@
+//! `rappel check`: compiles a description, and reports its errors or what it holds.
+
+use crate::failure::Result;
+use crate::input::load_description;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// A shipped target or dialect, or the path of a `.tdl` file
+    #[arg(value_name = "D")]
+    description: String,
+}
+
+impl Check {
+    pub fn run(self) -> Result<()> {
+        let description = load_description([&self.description])?;
+        let mut report = String::new();
+        for (id, dialect) in &description.dialects {
+            let ops = description.ops.values().filter(|op| op.dialect == id).count();
+            let rules = description.rules.iter().filter(|rule| rule.dialect == id).count();
+            report += &format!("{}: {ops} ops, {rules} rules\n", dialect.name);
+        }
+        output::write(None, report.as_bytes())
+    }
+}

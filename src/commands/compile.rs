@@ -1,0 +1,64 @@
+//! `rappel compile`: runs the stages, and writes assembly, an object file or a printed stage.
+
+use std::path::PathBuf;
+
+use lowering::{Stage, text};
+
+use crate::failure::{Failure, Result};
+use crate::input::{Input, Machine, advance, stage_parser};
+use crate::output;
+use crate::tools::Scratch;
+
+#[derive(clap::Args)]
+pub struct Compile {
+    #[command(flatten)]
+    input: Input,
+
+    #[command(flatten)]
+    machine: Machine,
+
+    /// Prints the program as MLIR after this stage
+    #[arg(long, value_name = "STAGE", value_parser = stage_parser(Stage::Emit))]
+    stop_after: Option<Stage>,
+
+    /// Its extension picks the form: `.s`, `.o` or `.mlir` [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+impl Compile {
+    pub fn run(self) -> Result<()> {
+        let last = self.last_stage()?;
+        self.input.load_for(&self.machine, last, |description, mut program| {
+            advance(description, &mut program, last)?;
+            let text =
+                if last == Stage::Emit { program.assembly(description)? } else { text::print(description, &program) };
+            let bytes = match description.target().filter(|_| self.extension() == Some("o")) {
+                Some(target) => {
+                    let scratch = Scratch::new()?;
+                    scratch.assemble(target, &text, "code.o")?;
+                    scratch.read("code.o")?
+                }
+                None => text.into_bytes(),
+            };
+            output::write(self.output.as_deref(), &bytes)
+        })
+    }
+
+    fn extension(&self) -> Option<&str> {
+        self.output.as_ref()?.extension()?.to_str()
+    }
+
+    fn last_stage(&self) -> Result<Stage> {
+        let usage = |message: String| Err(Failure::Usage(message));
+        match (self.extension(), self.stop_after) {
+            (Some("mlir"), None) => Ok(Stage::Finalize),
+            (Some("mlir"), Some(Stage::Emit)) => usage("`emit` leaves assembly, which is not `.mlir`".into()),
+            (Some(form @ ("s" | "o")), Some(stage)) if stage != Stage::Emit => {
+                usage(format!("`{stage}` leaves MLIR, which is not `.{form}`"))
+            }
+            (None | Some("mlir" | "s" | "o"), stage) => Ok(stage.unwrap_or(Stage::Emit)),
+            (Some(form), _) => usage(format!("cannot write a `.{form}` file: the forms are `.s`, `.o` and `.mlir`")),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! `rappel eval`: calls a function in the interpreter, after any stage, and shows its buffers and results.
+
+use lowering::invoke::Invocation;
+use lowering::{Stage, eval};
+
+use crate::data::Data;
+use crate::failure::Result;
+use crate::input::{Input, Machine, advance, stage_parser};
+
+#[derive(clap::Args)]
+pub struct Eval {
+    #[command(flatten)]
+    input: Input,
+
+    #[command(flatten)]
+    machine: Machine,
+
+    /// Runs the stages up to this one first
+    #[arg(long, value_name = "STAGE", value_parser = stage_parser(Stage::Finalize))]
+    stop_after: Option<Stage>,
+
+    #[command(flatten)]
+    data: Data,
+
+    /// Gives up after this many instructions
+    #[arg(long, value_name = "N", default_value_t = 100_000_000)]
+    steps: u64,
+}
+
+impl Eval {
+    pub fn run(self) -> Result<()> {
+        self.input.load_for(&self.machine, self.stop_after.unwrap_or(Stage::Import), |description, mut program| {
+            let entry = self.data.entry(&mut program.module)?;
+            let call = Invocation::new(description, &entry, &entry.name, &self.data.arguments(description, &entry)?)?;
+            if let Some(last) = self.stop_after {
+                advance(description, &mut program, last)?;
+            }
+            self.data.show(&call.outputs, &eval::evaluate(description, &program, &call, self.steps)?)
+        })
+    }
+}

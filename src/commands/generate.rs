@@ -1,0 +1,38 @@
+//! `rappel gen`: prints one of the things that a description generates.
+
+use std::path::PathBuf;
+
+use tdgen::generate;
+
+use crate::failure::Result;
+use crate::input::load_description;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Generate {
+    what: Product,
+
+    /// A shipped target or dialect, or the path of a `.tdl` file; the dialects that it imports come with it
+    #[arg(value_name = "D", required = true)]
+    descriptions: Vec<String>,
+
+    /// [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Product {
+    /// The ops and types, for `mlir-opt --irdl-file`
+    Irdl,
+}
+
+impl Generate {
+    pub fn run(self) -> Result<()> {
+        let description = load_description(&self.descriptions)?;
+        let text = match self.what {
+            Product::Irdl => generate::irdl(&description),
+        };
+        output::write(self.output.as_deref(), text.as_bytes())
+    }
+}

@@ -1,0 +1,41 @@
+//! The subcommands, one in each file.
+
+mod check;
+mod compile;
+mod eval;
+mod generate;
+mod lower;
+mod run;
+
+use crate::failure::Result;
+
+/// Lowers MLIR to machine code from a description of the target
+#[derive(clap::Parser)]
+#[command(name = "rappel", version)]
+pub enum Command {
+    /// Compiles a program to assembly or an object file, or prints it after a stage
+    Compile(compile::Compile),
+    /// Lowers the dialects above one to their meanings
+    Lower(lower::Lower),
+    /// Compiles a program, calls a function on the target's machine or emulator, and shows its buffers and results
+    Run(run::Run),
+    /// Calls a function in the interpreter, after any stage, and shows its buffers and results
+    Eval(eval::Eval),
+    /// Reports the errors of a description
+    Check(check::Check),
+    /// Prints what a description generates
+    Gen(generate::Generate),
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Command::Compile(command) => command.run(),
+            Command::Lower(command) => command.run(),
+            Command::Run(command) => command.run(),
+            Command::Eval(command) => command.run(),
+            Command::Check(command) => command.run(),
+            Command::Gen(command) => command.run(),
+        }
+    }
+}

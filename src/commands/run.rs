@@ -1,0 +1,32 @@
+//! `rappel run`: compiles a program, calls a function on the target's machine, and shows its buffers and results.
+
+use lowering::Stage;
+use lowering::invoke::Invocation;
+
+use crate::data::Data;
+use crate::failure::Result;
+use crate::input::{Input, Machine};
+use crate::runner;
+
+#[derive(clap::Args)]
+pub struct Run {
+    #[command(flatten)]
+    input: Input,
+
+    #[command(flatten)]
+    machine: Machine,
+
+    #[command(flatten)]
+    data: Data,
+}
+
+impl Run {
+    pub fn run(self) -> Result<()> {
+        self.input.load_for(&self.machine, Stage::Emit, |description, mut program| {
+            let entry = self.data.entry(&mut program.module)?;
+            let arguments = self.data.arguments(description, &entry)?;
+            let call = Invocation::new(description, &entry, &runner::linked_name(&entry.name), &arguments)?;
+            self.data.show(&call.outputs, &runner::execute(description, program, &call)?)
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! Runs a call as an executable: the program, its caller and `harness.c`, linked and started as the target says.
+
+use std::collections::HashSet;
+use std::process::Command;
+use std::sync::Arc;
+
+use lowering::Program;
+use lowering::invoke::{Array, Invocation, Output};
+use lowering::ir::Module;
+use tdgen::Description;
+use tdgen::model::{Datum, Target};
+
+use crate::failure::{Failure, Result};
+use crate::tools::{self, Scratch};
+
+/// What a symbol that the program defines is called in the executable, so that it cannot clash with `main` or with
+/// the C library.
+pub fn linked_name(name: &str) -> String {
+    format!("program.{name}")
+}
+
+pub fn execute(description: &Description, mut program: Program, call: &Invocation) -> Result<Vec<Array>> {
+    let target = description.target().ok_or_else(|| Failure::Usage("`run` needs `--target`".into()))?;
+    rename_definitions(&mut program.module);
+    let scratch = Scratch::new()?;
+    let objects = [
+        scratch.assemble(target, &program.assembly(description)?, "program.o")?,
+        scratch.assemble(target, &call.caller.clone().assembly(description)?, "caller.o")?,
+    ];
+    let harness = scratch.write("harness.c", include_bytes!("harness.c"))?;
+    let mut link = tools::command(target, "link", &target.link)?;
+    tools::finish(link.arg(harness).args(objects).args(["-lm", "-o"]).arg(scratch.path("executable")))?;
+    scratch.write("request", &request(call))?;
+    start(target, &scratch)?;
+    let answer = scratch.read("answer")?;
+    let mut rest = &answer[..];
+    let read = |output| {
+        read_output(output, &mut rest).ok_or_else(|| Failure::new(format!("`{}` has too many elements", output.name)))
+    };
+    call.outputs.iter().map(read).collect()
+}
+
+fn rename_definitions(module: &mut Module) {
+    let functions = module.functions.iter_mut().filter(|it| !it.is_declaration()).map(|function| &mut function.name);
+    let globals = module.globals.iter_mut().filter(|it| it.contents.is_some()).map(|global| &mut global.name);
+    let rename = |name: &mut Arc<str>| std::mem::replace(name, linked_name(name).into());
+    let defined: HashSet<Arc<str>> = functions.chain(globals).map(rename).collect();
+    let blocks = module.functions.iter_mut().flat_map(|function| function.blocks.values_mut());
+    for immediate in blocks.flat_map(|block| &mut block.insts).flat_map(|inst| &mut inst.immediates) {
+        if let Datum::Text(name) = immediate
+            && defined.contains(name)
+        {
+            rename(name);
+        }
+    }
+}
+
+fn start(target: &Target, scratch: &Scratch) -> Result<()> {
+    let executable = scratch.path("executable");
+    let mut command = Command::new(&executable);
+    if target.architecture != std::env::consts::ARCH {
+        command = tools::command(target, "run", &target.run)?;
+        command.arg(&executable);
+    }
+    // The program shares our output, so that what it prints is seen.
+    let status = command.args([scratch.path("request"), scratch.path("answer")]).status();
+    match status.map_err(|why| tools::cannot_start(&command, &why))? {
+        status if status.success() => Ok(()),
+        status => Err(Failure::new(format!("the program failed ({status}); `rappel eval` may say where"))),
+    }
+}
+
+/// In the form that `harness.c` reads.
+fn request(call: &Invocation) -> Vec<u8> {
+    let word = |number: usize| (number as u64).to_le_bytes();
+    let mut bytes = word(call.regions.len()).to_vec();
+    for region in &call.regions {
+        bytes.extend(word(region.bytes.len()));
+        bytes.extend(&region.bytes);
+    }
+    bytes.extend(word(call.outputs.len()));
+    bytes.extend(call.outputs.iter().flat_map(|output| [output.rank, output.element_bytes()]).flat_map(word));
+    bytes
+}
+
+fn read_output(output: &Output, answer: &mut &[u8]) -> Option<Array> {
+    let words = answer.split_off(..8 * output.record_words())?.as_chunks().0;
+    let record: Vec<i64> = words.iter().map(|&word| i64::from_le_bytes(word)).collect();
+    output.array(&record, answer.split_off(..output.addresses(&record)?.count() * output.element_bytes())?)
+}

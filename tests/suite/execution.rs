@@ -1,0 +1,115 @@
+//! Tests that run a program: in the interpreter after every stage, and on the target's machine.
+//!
+//! Each printed stage must also pass `mlir-opt`, and compile from there to the same assembly.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::{env, fs};
+
+use libtest_mimic::Failed;
+
+use crate::shell::{self, directives, quoted};
+
+const STAGES: [&str; 8] = ["import", "simplify", "legalize", "structure", "select", "schedule", "allocate", "finalize"];
+
+pub enum Expectation {
+    /// The `.expected` file beside the program.
+    InFile,
+    FromInterpreter,
+}
+
+struct Test {
+    input: String,
+    /// The target, and then any further dialects.
+    descriptions: Vec<String>,
+    /// Those that say what to compile for.
+    options: String,
+    calls: Vec<String>,
+    scratch: tempfile::TempDir,
+}
+
+pub fn run(path: &Path, text: &str, expectation: Expectation) -> Result<(), Failed> {
+    let test = Test::new(path, text)?;
+    let expected = test.outputs("eval", &test.input)?;
+    if let Expectation::InFile = expectation {
+        compare_with_file(&path.with_extension("expected"), &expected)?;
+    }
+    let assembly = test.rappel("compile", &test.input, "")?;
+    for stage in STAGES {
+        test.check_stage(stage, &expected, &assembly)?;
+    }
+    compare("the output of `run`", &test.outputs("run", &test.input)?, &expected)
+}
+
+impl Test {
+    fn new(path: &Path, text: &str) -> Result<Test, Failed> {
+        let target = directives(text, "TARGET").pop().unwrap_or("neon".into());
+        let (dialects, mut calls) = (directives(text, "DIALECT"), directives(text, "CALL"));
+        let mut options = format!("--threads 1 --target {target}");
+        options.extend(dialects.iter().map(|dialect| format!(" --dialect {dialect}")));
+        options.extend(directives(text, "FEATURES").iter().map(|features| format!(" --features {features}")));
+        calls.resize(calls.len().max(1), String::new());
+        let descriptions = [vec![target], dialects].concat();
+        Ok(Test { input: quoted(path), descriptions, options, calls, scratch: tempfile::tempdir()? })
+    }
+
+    fn rappel(&self, command: &str, input: &str, more: &str) -> Result<String, Failed> {
+        shell::run(&format!("rappel {command} {input} {} {more}", self.options))
+    }
+
+    /// Of each call, under the line that asks for it.
+    fn outputs(&self, command: &str, input: &str) -> Result<String, Failed> {
+        let output = |call: &String| {
+            let output = self.rappel(command, input, call)?;
+            match (output.is_empty(), call.is_empty()) {
+                (true, _) => Err("the function has no buffer and no result to check".into()),
+                (false, true) => Ok(output),
+                (false, false) => Ok(format!("// {call}\n{output}")),
+            }
+        };
+        self.calls.iter().map(output).collect()
+    }
+
+    fn check_stage(&self, stage: &str, expected: &str, assembly: &str) -> Result<(), Failed> {
+        let file = |name: &str| quoted(&self.scratch.path().join(format!("{stage}{name}.mlir")));
+        let (printed, reprinted) = (file(""), file(".reprinted"));
+        self.rappel("compile", &self.input, &format!("--stop-after {stage} -o {printed}"))?;
+        shell::run(&format!("mlir-opt --irdl-file={} {printed} -o {reprinted}", quoted(&self.irdl()?)))?;
+        compare(&format!("the output after `{stage}`"), &self.outputs("eval", &printed)?, expected)?;
+        let resumed = self.rappel("compile", &reprinted, &format!("--start-after {stage}"))?;
+        compare(&format!("the assembly from `--start-after {stage}`"), &resumed, assembly)
+    }
+
+    fn irdl(&self) -> Result<PathBuf, Failed> {
+        static GENERATED: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
+        let (path, descriptions) = (self.scratch.path().join("dialects.irdl.mlir"), self.descriptions.join(" "));
+        let mut generated = GENERATED.lock()?;
+        if !generated.contains_key(&descriptions) {
+            generated.insert(descriptions.clone(), shell::run(&format!("rappel gen irdl {descriptions}"))?);
+        }
+        if !path.exists() {
+            fs::write(&path, &generated[&descriptions])?;
+        }
+        Ok(path)
+    }
+}
+
+fn compare_with_file(path: &Path, output: &str) -> Result<(), Failed> {
+    if env::var_os("RAPPEL_BLESS").is_some() {
+        fs::write(path, output)?;
+    }
+    let missing = |why| format!("cannot read {}: {why}. RAPPEL_BLESS=1 writes it", path.display());
+    compare("the output of `eval`", output, &fs::read_to_string(path).map_err(missing)?)
+}
+
+fn compare(what: &str, actual: &str, expected: &str) -> Result<(), Failed> {
+    let lines = |text| str::lines(text).map(Some).chain([None]);
+    match lines(actual).zip(lines(expected)).enumerate().find(|(_, (actual, expected))| actual != expected) {
+        None => Ok(()),
+        Some((at, (actual, expected))) => {
+            let [actual, expected] = [actual, expected].map(|line| line.unwrap_or("(the end)"));
+            Err(format!("{what} differs in line {}\nexpected: {expected}\n  actual: {actual}", at + 1).into())
+        }
+    }
+}
