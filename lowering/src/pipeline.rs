@@ -9,7 +9,7 @@ use tdgen::model::DialectId;
 
 use crate::ir::{Cfg, Function, Location, Module};
 use crate::verify::verify;
-use crate::{Error, Result};
+use crate::{Error, Result, allocate, emit, finalize, import, schedule};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::Display, strum::IntoStaticStr,
@@ -44,8 +44,7 @@ pub struct Program {
 impl Program {
     /// Reads upstream MLIR, as text or bytecode. Messages call it `name`.
     pub fn import(description: &Description, name: &str, bytes: &[u8]) -> Result<Program> {
-        let _ = (description, name, bytes);
-        Program::new(description, missing(Import).map(|()| Module::default())?, Import)
+        Program::new(description, import::import(description, name, bytes)?, Import)
     }
 
     /// Takes a module from outside, once it is checked to be one that `stage` could have left.
@@ -69,7 +68,7 @@ impl Program {
     /// Runs all the stages that remain.
     pub fn assembly(mut self, description: &Description) -> Result<String> {
         self.advance(description, Finalize)?;
-        missing(Emit).map(|()| String::new())
+        emit::assembly(description, &self.module)
     }
 
     /// Replaces the ops and types of the dialects above `to` by their meanings.
@@ -115,9 +114,9 @@ fn run(description: &Description, module: &mut Module, stage: Stage) -> Result<(
         // No target asks for structured control flow yet.
         Structure => Ok(()),
         Select => missing(stage),
-        Schedule => each_function(module, |_| missing(stage)),
-        Allocate => each_function(module, |_| missing(stage)),
-        Finalize => each_function(module, |_| missing(stage)),
+        Schedule => each_function(module, |function| schedule::run(description, function)),
+        Allocate => each_function(module, |function| allocate::run(description, function)),
+        Finalize => each_function(module, |function| finalize::run(description, function)),
         Import | Emit => Ok(()),
     }
 }
