@@ -6,6 +6,7 @@ use lowering::{Stage, eval};
 use crate::data::Data;
 use crate::failure::Result;
 use crate::input::{Input, Machine, advance, stage_parser};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Eval {
@@ -35,7 +36,10 @@ impl Eval {
             if let Some(last) = self.stop_after {
                 advance(description, &mut program, last)?;
             }
-            self.data.show(&call.outputs, &eval::evaluate(description, &program, &call, self.steps)?)
+            let mut printed = Vec::new();
+            let arrays = eval::evaluate(description, &program, &call, self.steps, &mut printed);
+            output::write(None, &printed)?;
+            self.data.show(&call.outputs, &arrays?)
         })
     }
 }

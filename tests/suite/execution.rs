@@ -63,7 +63,7 @@ impl Test {
         let output = |call: &String| {
             let output = self.rappel(command, input, call)?;
             match (output.is_empty(), call.is_empty()) {
-                (true, _) => Err("the function has no buffer and no result to check".into()),
+                (true, _) => Err("the call gives nothing to check".into()),
                 (false, true) => Ok(output),
                 (false, false) => Ok(format!("// {call}\n{output}")),
             }

@@ -90,8 +90,9 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    pub fn caller(&self) -> Option<usize> {
-        self.functions.iter().position(|function| &*function.name == CALLER)
+    pub fn caller(&self) -> Result<usize> {
+        let found = self.functions.iter().position(|function| &*function.name == CALLER);
+        found.ok_or_else(|| Error::new(&Location::UNKNOWN, "the invocation has no caller"))
     }
 
     /// Counts a block's steps, and gives each of its instructions with its number.

@@ -4,6 +4,7 @@ use tdgen::Description;
 use tdgen::model::{CoreOp, Type};
 use tdgen::semantics::{CFunction, Concrete, Fault, Routine, Values};
 
+use super::console;
 use super::memory::{Kind, Memory};
 use super::world::ProgramWorld;
 
@@ -31,7 +32,7 @@ pub fn call(
         }
         _ => {
             let words: Vec<u64> = bits.iter().map(|&bits| bits as u64).collect();
-            manage_memory(&mut world.memory, name, &words)?.map(u128::from)
+            manage_memory(&mut world.memory, name, &words)?.or(console::call(world, name, &words)?).map(u128::from)
         }
     };
     let result = result.ok_or_else(unknown)?;

@@ -3,6 +3,7 @@
 //! Until `allocate` it follows values (`values`). From then on it follows only places (`places`), so that it shows
 //! what a wrong allocation computes. It stops at the first undefined behaviour, and says where.
 
+mod console;
 mod interpreter;
 mod libc;
 mod memory;
@@ -21,15 +22,28 @@ use interpreter::Interpreter;
 use memory::{Kind, Memory};
 
 /// Makes the call, in at most `steps` instructions, and gives each of its outputs. Needs a deep stack.
-pub fn evaluate(description: &Description, program: &Program, call: &Invocation, steps: u64) -> Result<Vec<Array>> {
+/// What the program prints is in `printed`, even after an error.
+pub fn evaluate(
+    description: &Description,
+    program: &Program,
+    call: &Invocation,
+    steps: u64,
+    printed: &mut Vec<u8>,
+) -> Result<Vec<Array>> {
     let mut wrapper = call.caller.clone();
     wrapper.advance(description, program.stage)?;
     let mut interpreter = Interpreter::new(description, program, &wrapper.module, steps)?;
-    let Some(caller) = interpreter.caller() else { return Ok(Vec::new()) };
+    let outputs = make_call(&mut interpreter, call);
+    *printed = interpreter.world.printed;
+    outputs
+}
+
+fn make_call(interpreter: &mut Interpreter, call: &Invocation) -> Result<Vec<Array>> {
+    let caller = interpreter.caller()?;
     let location = &interpreter.functions[caller].location;
     let (table, mut record) =
         provide(&mut interpreter.world.memory, call).map_err(|fault| interpreter.explain(fault, location))?;
-    if program.stage < Stage::Allocate {
+    if interpreter.stage < Stage::Allocate {
         let ty = interpreter.functions[caller].signature.parameters[0];
         interpreter.follow_values(caller, vec![Concrete::from_bits(ty, table.into())])?;
     } else {

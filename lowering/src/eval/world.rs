@@ -14,6 +14,8 @@ pub struct ProgramWorld {
     /// Stands for the running instruction.
     pub mark: Poison,
     pub frame: Frame,
+    /// The program's standard output.
+    pub printed: Vec<u8>,
 }
 
 /// The stack memory of one call.
@@ -30,6 +32,7 @@ impl ProgramWorld {
             symbols: FxHashMap::default(),
             mark: UNWRITTEN,
             frame: Frame::default(),
+            printed: Vec::new(),
         }
     }
 

@@ -1,0 +1,35 @@
+// A failed run leaves the output as it was, and no other file beside it.
+// RUN: mkdir %t && echo old > %t/out.s
+// RUN: echo 'func.func @f( {' | fails 1 rappel compile - --target neon -o %t/out.s | FileCheck %s --check-prefix SYNTAX
+// RUN: test "$(cat %t/out.s) $(ls -A %t)" = 'old out.s'
+// SYNTAX: <stdin>:1:15
+// SYNTAX: 1 │ func.func @f( {
+
+// A file, standard input and a CRLF file with a BOM give the same text, whatever the threads.
+// RUN: rappel compile %s --target neon --threads 1 -o %t/out.s
+// RUN: rappel compile - --target neon --threads 7 < %s | cmp - %t/out.s
+// RUN: (printf '\xef\xbb\xbf'; sed 's/$/\r/' %s) | rappel compile - --target neon | cmp - %t/out.s
+
+// RUN: rappel compile %s --target neon -o %t/out.o && llvm-nm %t/out.o | FileCheck %s --check-prefix OBJECT
+// OBJECT: T first
+// OBJECT: T second
+
+// A link and a pipe are written through.
+// RUN: ln -s real.s %t/link.s && touch %t/real.s && rappel compile %s --target neon -o %t/link.s && cmp %t/real.s %t/out.s
+// RUN: rappel compile %s --target neon -o /dev/stdout | cmp - %t/out.s
+
+// RUN: rappel gen irdl neon | head -c 1 > /dev/null
+// RUN: fails 1 rappel gen irdl core -o /dev/full | FileCheck %s --check-prefix FULL
+// FULL: error: cannot write /dev/full: No space left
+
+// RUN: fails 1 env PATH=%t "$(command -v rappel)" run %s --target neon --entry first | FileCheck %s --check-prefix TOOL
+// TOOL: error: `aarch64-linux-gnu-gcc` is not installed, or not on PATH
+
+func.func @first(%a: i64) -> i64 {
+  %square = arith.muli %a, %a : i64
+  return %square : i64
+}
+func.func @second(%a: i64) -> i64 {
+  %twice = arith.addi %a, %a : i64
+  return %twice : i64
+}
