@@ -1,10 +1,16 @@
 //! The errors of a description, with the files that they point into.
 
 use std::fmt;
+use std::ops::Range;
+use std::rc::Rc;
 
-use codespan_reporting::diagnostic::Diagnostic;
+use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term::{self, termcolor::Buffer};
+use itertools::Itertools;
+
+/// The most errors that one run shows.
+pub(crate) const MAX_ERRORS: usize = 100;
 
 /// Why a description was refused. It displays as `render(false)`.
 pub struct Diagnostics {
@@ -13,6 +19,20 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
+    /// Keeps one problem for each place, because a loop or a class repeats its faults.
+    pub(crate) fn new(files: SimpleFiles<String, String>, problems: Vec<Problem>) -> Diagnostics {
+        let shown = problems.into_iter().filter_map(|problem| problem.0.map(|diagnostic| *diagnostic));
+        let key = |error: &Diagnostic<usize>| match error.labels.first() {
+            Some(label) => Ok((label.file_id, label.range.clone())),
+            None => Err(error.message.clone()),
+        };
+        let mut errors: Vec<_> = shown.unique_by(key).take(MAX_ERRORS + 1).collect();
+        if let Some(extra) = errors.get_mut(MAX_ERRORS) {
+            *extra = Diagnostic::note().with_message(format!("only the first {MAX_ERRORS} errors are shown"));
+        }
+        Diagnostics { files, errors }
+    }
+
     /// Every error with its source lines, as a terminal shows it.
     pub fn render(&self, color: bool) -> String {
         let mut buffer = if color { Buffer::ansi() } else { Buffer::no_color() };
@@ -38,3 +58,125 @@ impl fmt::Debug for Diagnostics {
 }
 
 impl std::error::Error for Diagnostics {}
+
+/// Some bytes of one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub file: usize,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn new(file: usize, start: usize, end: usize) -> Span {
+        Span { file, start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+}
+
+/// One step of the way to a line: a `defm`, a turn of a `foreach`, a class, a fragment or an `include`.
+#[derive(Debug)]
+pub(crate) struct Expansion {
+    pub what: String,
+    pub place: Place,
+}
+
+/// A span, with the expansions that led to it.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub span: Span,
+    pub chain: Option<Rc<Expansion>>,
+}
+
+impl Place {
+    /// From the innermost outward.
+    pub fn expansions(&self) -> impl Iterator<Item = &Expansion> {
+        std::iter::successors(self.chain.as_deref(), |expansion| expansion.place.chain.as_deref())
+    }
+
+    pub fn error(&self, message: impl fmt::Display) -> Problem {
+        const MAX_SHOWN: usize = 8;
+        let add = |problem: Problem, step: &Expansion| problem.also(step.place.span, &step.what);
+        self.expansions().take(MAX_SHOWN).fold(Problem::new(self.span, message), add)
+    }
+}
+
+/// One error. It is silent when it only follows from another that is reported already.
+#[derive(Debug)]
+pub(crate) struct Problem(Option<Box<Diagnostic<usize>>>);
+
+pub(crate) type Outcome<T> = Result<T, Problem>;
+
+impl Problem {
+    pub const SILENT: Problem = Problem(None);
+
+    pub fn new(span: Span, message: impl fmt::Display) -> Problem {
+        Problem::unplaced(message).edit(|error| error.labels.push(Label::primary(span.file, span.range())))
+    }
+
+    pub fn unplaced(message: impl fmt::Display) -> Problem {
+        Problem(Some(Box::new(Diagnostic::error().with_message(message))))
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.0.is_none()
+    }
+
+    fn edit(mut self, change: impl FnOnce(&mut Diagnostic<usize>)) -> Problem {
+        self.0.as_deref_mut().map(change);
+        self
+    }
+
+    /// Words under the place of the error.
+    pub fn label(self, text: impl fmt::Display) -> Problem {
+        self.edit(|error| error.labels.iter_mut().take(1).for_each(|label| label.message = text.to_string()))
+    }
+
+    pub fn also(self, span: Span, text: impl fmt::Display) -> Problem {
+        self.edit(|error| error.labels.push(Label::secondary(span.file, span.range()).with_message(text)))
+    }
+
+    pub fn note(self, text: impl fmt::Display) -> Problem {
+        self.edit(|error| error.notes.push(text.to_string()))
+    }
+
+    pub fn help(self, text: impl fmt::Display) -> Problem {
+        self.note(format_args!("help: {text}"))
+    }
+
+    /// Names the candidate that is nearest to a misspelt name, if one is near.
+    pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Problem {
+        let reach = name.len().div_ceil(3).min(3);
+        let similar = candidates.into_iter().filter(|other| *other != name && other.len().abs_diff(name.len()) <= reach);
+        let distance = |other: &str| strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase());
+        let near = similar.take_while(|_| name.len() < 100).map(|other| (distance(other), other));
+        match near.filter(|&(distance, _)| distance <= reach && distance < name.len()).min_by_key(|pair| pair.0) {
+            Some((_, nearest)) => self.help(format_args!("did you mean `{nearest}`?")),
+            None => self,
+        }
+    }
+}
+
+/// `a, b or c`
+pub(crate) fn either(choices: &[impl fmt::Display]) -> String {
+    match choices {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.iter().join(", ")),
+        _ => choices.iter().join(""),
+    }
+}
+
+/// `1 operand`, `2 operands`, `no operands`
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    match count {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{count} {noun}s"),
+    }
+}

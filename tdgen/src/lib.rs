@@ -3,12 +3,15 @@
 //! A description moves through the modules in this order: `syntax`, `elaborate`, `check`, `derive`.
 //! The result is a [`Description`], which `generate`, `semantics` and the engine read.
 
+mod check;
 mod compile;
 mod diagnostics;
 pub mod generate;
+mod elaborate;
 pub mod model;
 pub mod semantics;
 mod sources;
+mod syntax;
 
 pub use compile::compile;
 pub use diagnostics::Diagnostics;

@@ -25,7 +25,7 @@ impl Root {
     }
 }
 
-pub trait Sources {
+pub trait Sources: Sync {
     /// Each shipped file's path, such as `core/core.tdl`, with its text.
     fn shipped(&self) -> Vec<(&str, &str)>;
 

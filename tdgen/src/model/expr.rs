@@ -202,6 +202,17 @@ impl Expr {
         first.into_iter().chain(second).chain(rest)
     }
 
+    /// The variables that evaluation may read from its caller, with repeats.
+    pub fn free_slots(&self) -> Vec<Slot> {
+        match self {
+            Expr::Variable(slot) => vec![*slot],
+            Expr::For { variable, source, item } => {
+                source.free_slots().into_iter().chain(item.free_slots().into_iter().filter(|slot| slot != variable)).collect()
+            }
+            _ => self.children().flat_map(Expr::free_slots).collect(),
+        }
+    }
+
     pub fn mentions(&self, slot: Slot) -> bool {
         *self == Expr::Variable(slot) || self.children().any(|child| child.mentions(slot))
     }

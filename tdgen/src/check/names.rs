@@ -1,0 +1,25 @@
+//! Names must be ones that MLIR can load from IRDL.
+
+use crate::diagnostics::{Outcome, Place};
+
+/// MLIR 22's own dialects. Loading another under one of these names hides it or aborts.
+const UPSTREAM: &str = "acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf complex dlti \
+    emitc func gpu index irdl linalg llvm math memref ml_program mpi nvgpu nvvm omp pdl pdl_interp ptr \
+    quant rocdl scf shape shard smt sparse_tensor spirv tensor test test_dyn test_irdl_to_cpp tosa \
+    transform ub vector wasmssa x86vector xegpu xevm";
+
+pub fn dialect_name(name: &str, place: &Place) -> Outcome<()> {
+    if UPSTREAM.split(' ').any(|upstream| upstream == name) {
+        return Err(place.error(format!("MLIR already has a dialect named `{name}`")));
+    }
+    loadable(name, "a dialect", place)
+}
+
+pub fn loadable(name: &str, what: &str, place: &Place) -> Outcome<()> {
+    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
+    if name.chars().all(allowed) && !name.starts_with(|c: char| c.is_ascii_digit() || c == '_') {
+        return Ok(());
+    }
+    let problem = place.error(format!("`{name}` cannot name {what} in MLIR"));
+    Err(problem.note("such a name starts with a lowercase letter, and goes on with those, digits and `_`"))
+}

@@ -1,0 +1,272 @@
+//! Finds and reads files: the roots, what they import, and what they include. Each dialect is loaded once.
+
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+use codespan_reporting::files::SimpleFiles;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use strum::IntoEnumIterator;
+
+use super::Elaborator;
+use super::names::Namespace;
+use super::scope::Env;
+use crate::check;
+use crate::diagnostics::{Outcome, Place, Problem};
+use crate::model::{CoreOp, Dialect, DialectId};
+use crate::sources::MAX_FILE_SIZE;
+use crate::syntax::ast::{Item, ItemKind, Word};
+use crate::{Root, Sources, shipped_dialects, syntax};
+
+const MAX_FILES: usize = 1000;
+/// Of files that import or include one another.
+const MAX_FILE_DEPTH: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    Shipped(PathBuf),
+    Disk(PathBuf),
+}
+
+struct File {
+    location: Location,
+    items: Rc<[Item]>,
+    /// Set once it has been opened as the root of a dialect.
+    dialect: Option<DialectId>,
+}
+
+pub struct Loader<'a> {
+    sources: &'a dyn Sources,
+    pub files: SimpleFiles<String, String>,
+    /// By canonical location, in the order of `files`.
+    parsed: IndexMap<Location, File>,
+    /// The files being elaborated, outermost first.
+    open: Vec<usize>,
+    /// The roots given by path. Each stands for the shipped dialect of its name.
+    own_roots: Vec<usize>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(sources: &'a dyn Sources) -> Self {
+        Loader { sources, files: SimpleFiles::new(), parsed: IndexMap::new(), open: Vec::new(), own_roots: Vec::new() }
+    }
+
+    /// The text, without what differs between editors.
+    fn text(&self, location: &Location) -> Result<String, String> {
+        let bytes = match location {
+            Location::Disk(path) => self.sources.read(path, MAX_FILE_SIZE + 1).map_err(|error| match error.kind() {
+                std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
+                kind => kind.to_string(),
+            })?,
+            Location::Shipped(path) => {
+                let found = self.sources.shipped().into_iter().find(|(shipped, _)| Path::new(shipped) == path);
+                found.ok_or("no such file ships with Rappel")?.1.into()
+            }
+        };
+        if bytes.len() > MAX_FILE_SIZE {
+            return Err(format!("it is larger than {} MiB", MAX_FILE_SIZE >> 20));
+        }
+        let text = String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            format!("line {} is not UTF-8", valid.split(|&byte| byte == b'\n').count())
+        })?;
+        Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).replace("\r\n", "\n"))
+    }
+
+    fn declared_name(&self, file: usize) -> Option<&Word> {
+        if let ItemKind::Dialect(name) = &self.parsed[file].items.first()?.kind { Some(name) } else { None }
+    }
+}
+
+impl Location {
+    fn beside(&self, relative: &str) -> Location {
+        match self {
+            Location::Disk(path) => Location::Disk(path.parent().unwrap_or(path).join(relative)),
+            Location::Shipped(path) => {
+                let mut path = path.parent().unwrap_or(path).to_owned();
+                for component in Path::new(relative).components() {
+                    match component {
+                        Component::ParentDir => drop(path.pop()),
+                        Component::CurDir => {}
+                        _ => path.push(component),
+                    }
+                }
+                Location::Shipped(path)
+            }
+        }
+    }
+
+    fn name(&self) -> String {
+        match self {
+            Location::Disk(path) => path.display().to_string(),
+            Location::Shipped(path) => format!("dialects/{}", path.display()),
+        }
+    }
+}
+
+fn error_at(place: Option<&Place>, message: String) -> Problem {
+    place.map_or_else(|| Problem::unplaced(&message), |place| place.error(&message))
+}
+
+impl Elaborator<'_> {
+    pub(super) fn load_roots(&mut self, roots: &[Root]) {
+        let mut files = Vec::new();
+        for root in roots {
+            let file = if let Root::File(path) = root { Some(self.read(Location::Disk(path.clone()), None)) } else { None };
+            files.push(file.and_then(|file| self.report(file)));
+        }
+        self.loader.own_roots = files.iter().flatten().copied().collect();
+        let core = self.load_named("core", None).and_then(|core| self.find_core_ops(core));
+        if self.report(core).is_none() {
+            self.incomplete = true;
+            return;
+        }
+        let mut dialects = Vec::new();
+        for (root, file) in roots.iter().zip(files) {
+            let dialect = match (root, file) {
+                (Root::Shipped(name), _) => self.load_named(name, None),
+                (Root::File(_), file) => file.ok_or(Problem::SILENT).and_then(|file| self.load_dialect(file, None)),
+            };
+            dialects.extend(self.report(dialect));
+        }
+        let description = &mut self.description;
+        let own_target = |dialect: &DialectId| description.targets.iter().position(|target| target.dialect == *dialect);
+        description.chosen_target = dialects.iter().find_map(own_target).unwrap_or(0);
+        description.enabled = description.target().map(|target| target.features).unwrap_or_default();
+    }
+
+    fn find_core_ops(&mut self, core: DialectId) -> Outcome<()> {
+        for wanted in CoreOp::iter() {
+            let found = self.description.ops.iter().find(|(_, op)| op.core == Some(wanted));
+            let missing = || match self.problems.is_empty() {
+                true => Problem::new(self.namespaces[core].declared, format!("`core` must define `{wanted}`")),
+                false => Problem::SILENT,
+            };
+            self.description.core_ops.push(found.ok_or_else(missing)?.0);
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, location: Location, from: Option<&Place>) -> Outcome<usize> {
+        let key = match &location {
+            Location::Disk(path) => Location::Disk(self.loader.sources.canonical(path)),
+            Location::Shipped(_) => location.clone(),
+        };
+        if let Some(file) = self.loader.parsed.get_index_of(&key) {
+            return Ok(file);
+        }
+        let file = self.loader.parsed.len();
+        let text = match file < MAX_FILES {
+            true => self.loader.text(&location),
+            false => Err(format!("a description may have at most {MAX_FILES} files")),
+        };
+        let text = text.map_err(|why| error_at(from, format!("cannot read `{}`: {why}", location.name())))?;
+        let (items, problems) = syntax::parse(file, &text);
+        self.incomplete |= !problems.is_empty();
+        self.problems.extend(problems);
+        self.loader.files.add(location.name(), text);
+        self.description.files.push(location.name());
+        self.loader.parsed.insert(key, File { location, items: items.into(), dialect: None });
+        Ok(file)
+    }
+
+    /// The dialect of this name that the user gave or that is loaded already, or else the shipped one.
+    pub(super) fn load_named(&mut self, name: &str, from: Option<&Place>) -> Outcome<DialectId> {
+        let loader = &self.loader;
+        let loaded = (0..loader.parsed.len()).filter(|&file| loader.parsed[file].dialect.is_some());
+        let declares = |file: &usize| loader.declared_name(*file).is_some_and(|declared| &*declared.text == name);
+        if let Some(file) = loaded.chain(loader.own_roots.iter().copied()).find(declares) {
+            return self.load_dialect(file, from);
+        }
+        let shipped = shipped_dialects(loader.sources);
+        if !shipped.contains(&name) {
+            let problem = error_at(from, format!("no dialect named `{name}` ships with Rappel"));
+            return Err(problem.suggest(name, shipped).help(format!("name a file by its path, as in \"{name}.tdl\"")));
+        }
+        let file = self.read(Location::Shipped(format!("{name}/{name}.tdl").into()), from)?;
+        self.load_dialect(file, from)
+    }
+
+    pub(super) fn load_path(&mut self, path: &str, from: &Place) -> Outcome<DialectId> {
+        let file = self.read(self.loader.parsed[from.span.file].location.beside(path), Some(from))?;
+        self.load_dialect(file, Some(from))
+    }
+
+    fn load_dialect(&mut self, file: usize, from: Option<&Place>) -> Outcome<DialectId> {
+        self.refuse_cycle(file, from)?;
+        if let Some(dialect) = self.loader.parsed[file].dialect {
+            return Ok(dialect);
+        }
+        let name = self.dialect_name(file)?;
+        // Imports come first, so that every table has a dialect after those that it imports.
+        self.loader.open.push(file);
+        let items = self.loader.parsed[file].items.clone();
+        let is_import = |item: &&Item| matches!(item.kind, ItemKind::ImportShipped(_) | ItemKind::ImportFile(_));
+        let imports = items.iter().filter(is_import).filter_map(|item| self.load_import(item)).unique().collect();
+        let dialect = self.new_dialect(&name, imports);
+        if let Ok(dialect) = dialect {
+            self.loader.parsed[file].dialect = Some(dialect);
+            self.current = dialect;
+            items[1..].iter().filter(|item| !is_import(item)).for_each(|item| self.item(&Env::new(dialect), item));
+            self.resolve_inverses();
+        }
+        self.loader.open.pop();
+        dialect
+    }
+
+    fn load_import(&mut self, item: &Item) -> Option<DialectId> {
+        let dialect = match &item.kind {
+            ItemKind::ImportShipped(name) => self.load_named(&name.text, Some(&Place { span: name.span, chain: None })),
+            ItemKind::ImportFile(path) => match path.plain() {
+                Some(text) => self.load_path(text, &Place { span: path.span, chain: None }),
+                None => Err(Problem::new(path.span, "the path of an import must be plain text")),
+            },
+            _ => return None,
+        };
+        self.incomplete |= dialect.is_err();
+        self.report(dialect)
+    }
+
+    fn dialect_name(&self, file: usize) -> Outcome<Word> {
+        let first = self.loader.parsed[file].items.first();
+        let start = first.map_or(crate::diagnostics::Span::new(file, 0, 0), |item| item.span);
+        let problem = Problem::new(start, "a dialect's root file must open with `dialect NAME;`");
+        self.loader.declared_name(file).cloned().ok_or(problem)
+    }
+
+    fn new_dialect(&mut self, name: &Word, imports: Vec<DialectId>) -> Outcome<DialectId> {
+        if let Some((other, _)) = self.description.dialects.iter().find(|(_, dialect)| *dialect.name == *name.text) {
+            let problem = Problem::new(name.span, format!("there are two dialects named `{}`", name.text));
+            return Err(problem.also(self.namespaces[other].declared, "the other one"));
+        }
+        self.report(check::dialect_name(&name.text, &Place { span: name.span, chain: None }));
+        let indirect = imports.iter().flat_map(|&import| &self.namespaces[import].visible);
+        let visible = indirect.chain(&imports).copied().sorted().dedup().collect();
+        self.namespaces.push(Namespace::new(name.span, visible));
+        Ok(self.description.dialects.push(Dialect { name: name.text.to_string(), imports }))
+    }
+
+    pub(super) fn include(&mut self, env: &Env, path: &str, from: &Place) -> Outcome<()> {
+        let file = self.read(self.loader.parsed[from.span.file].location.beside(path), Some(from));
+        self.incomplete |= file.is_err();
+        let file = file?;
+        self.refuse_cycle(file, Some(from))?;
+        let env = env.expanded(from.span, "included here".to_owned())?;
+        self.loader.open.push(file);
+        self.items(&env, &self.loader.parsed[file].items.clone());
+        self.loader.open.pop();
+        Ok(())
+    }
+
+    fn refuse_cycle(&self, file: usize, from: Option<&Place>) -> Outcome<()> {
+        let open = &self.loader.open;
+        if let Some(start) = open.iter().position(|&other| other == file) {
+            let cycle = open[start..].iter().chain([&file]).map(|&file| &self.description.files[file]).join(" -> ");
+            return Err(error_at(from, format!("`{}` leads back to itself", self.description.files[file])).note(cycle));
+        }
+        match open.len() < MAX_FILE_DEPTH {
+            true => Ok(()),
+            false => Err(error_at(from, format!("imports and includes nest more than {MAX_FILE_DEPTH} deep"))),
+        }
+    }
+}

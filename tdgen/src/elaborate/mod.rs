@@ -1,0 +1,122 @@
+//! Turns the items of each dialect into the tables of a `Description`: it follows imports and includes, expands
+//! classes and loops, resolves names, folds constants and infers the type of every term.
+//!
+//! It goes on after an error, and leaves what must hold at concrete types to `check`.
+
+mod bindings;
+mod calls;
+mod convert;
+mod definitions;
+mod evaluate;
+mod fields;
+mod fold;
+mod infer;
+mod items;
+mod legalize;
+mod lists;
+mod load;
+mod lower;
+mod machine;
+mod names;
+mod operators;
+mod ops;
+mod rules;
+mod scope;
+mod sequences;
+mod signature;
+mod templates;
+mod terms;
+mod unit;
+mod value;
+
+use codespan_reporting::files::{Files, SimpleFiles};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+
+use crate::check::Subjects;
+use crate::diagnostics::{Outcome, Place, Problem, Span};
+use crate::model::{Description, DialectId, Expr, FunctionId, OpId, Origin, Slot};
+use crate::{Root, Sources};
+
+/// How much work a description may ask for. An expression costs one step, and an item `ITEM_STEPS`.
+const MAX_STEPS: usize = 2_000_000;
+const ITEM_STEPS: usize = 25;
+
+pub struct Elaborated {
+    /// Incomplete if there are problems.
+    pub description: Description,
+    pub subjects: Subjects,
+    pub files: SimpleFiles<String, String>,
+    pub problems: Vec<Problem>,
+}
+
+pub fn elaborate(roots: &[Root], sources: &dyn Sources) -> Elaborated {
+    let mut elaborator = Elaborator {
+        loader: load::Loader::new(sources),
+        description: Description::default(),
+        namespaces: PrimaryMap::new(),
+        current: DialectId::from_u32(0),
+        functions: PrimaryMap::new(),
+        type_defaults: SecondaryMap::new(),
+        inverses: Vec::new(),
+        unit: unit::Unit::default(),
+        subjects: Subjects::default(),
+        problems: Vec::new(),
+        incomplete: false,
+        steps: 0,
+        depth: 0,
+    };
+    elaborator.load_roots(roots);
+    let Elaborator { loader, description, mut subjects, problems, incomplete, steps, .. } = elaborator;
+    subjects.complete = problems.is_empty();
+    if incomplete || steps > MAX_STEPS {
+        subjects = Subjects::default();
+    }
+    Elaborated { description, subjects, files: loader.files, problems }
+}
+
+struct Elaborator<'a> {
+    loader: load::Loader<'a>,
+    description: Description,
+    namespaces: PrimaryMap<DialectId, names::Namespace>,
+    /// The dialect that new definitions belong to.
+    current: DialectId,
+    functions: PrimaryMap<FunctionId, fold::FunctionSummary>,
+    /// The `= type` of each op's type parameters.
+    type_defaults: SecondaryMap<OpId, Vec<(Slot, Expr)>>,
+    /// `let inverse` may name a later op, so it waits for the end of its dialect.
+    inverses: Vec<(OpId, ops::Inverse)>,
+    /// The variables and terms of the item at hand.
+    unit: unit::Unit,
+    subjects: Subjects,
+    problems: Vec<Problem>,
+    /// Some text could not be read, so a name that is missing may well be defined there.
+    incomplete: bool,
+    steps: usize,
+    /// Of expressions inside expressions, fragments included.
+    depth: usize,
+}
+
+impl Elaborator<'_> {
+    fn report<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
+        outcome.map_err(|problem| self.problems.extend((!problem.is_silent()).then_some(problem))).ok()
+    }
+
+    /// Fails, and from then on keeps failing, once the description has asked for too much work.
+    fn spend(&mut self, steps: usize, place: impl FnOnce() -> Place) -> Outcome<()> {
+        let was_exhausted = self.is_exhausted();
+        self.steps = self.steps.saturating_add(steps);
+        if self.is_exhausted() && !was_exhausted {
+            self.problems.push(place().error(format!("expanding this description takes more than {MAX_STEPS} steps")));
+        }
+        if self.is_exhausted() { Err(Problem::SILENT) } else { Ok(()) }
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.steps > MAX_STEPS
+    }
+
+    fn origin(&self, span: Span) -> Origin {
+        let line = self.loader.files.line_index(span.file, span.range().start).unwrap_or(0);
+        Origin { file: span.file as u32, line: line as u32 + 1 }
+    }
+}

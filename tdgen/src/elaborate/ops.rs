@@ -1,0 +1,255 @@
+//! Defines an op: its signature, then what its classes, its own body and the `let ... in`s around it say.
+
+use std::rc::Rc;
+
+use super::Elaborator;
+use super::definitions::distinct;
+use super::fields::Field;
+use super::fold::conjuncts;
+use super::names::{Name, Space};
+use super::scope::Env;
+use super::signature::operand_named;
+use super::unit::Unit;
+use super::value::{Kind, Value};
+use crate::check::{Claim, OpSubject};
+use crate::diagnostics::{Outcome, Place, Problem};
+use crate::model::{Datum, Effects, Expr, FeatureSet, Op, OpId, Signature};
+use crate::syntax::ast::{self, Entry, EntryKind, Word};
+
+/// The expression of a `let inverse`, not yet evaluated.
+#[derive(Clone)]
+pub struct Inverse {
+    pub env: Env,
+    pub op: ast::Expr,
+}
+
+/// An op while its body is read. Of each single thing, the last one stated counts.
+struct Building {
+    op: Op,
+    /// The type parameters, immediates and ports, which a class's body sees too.
+    names: Vec<(Rc<str>, Value)>,
+    means: Option<(Env, Rc<ast::Block>)>,
+    primitive: Option<Place>,
+    effects: Option<Effects>,
+    inverse: Option<Inverse>,
+    subject: OpSubject,
+}
+
+impl Elaborator<'_> {
+    pub(super) fn define_op(&mut self, env: &Env, def: &ast::Def, doc: &str) -> Outcome<()> {
+        let own_name = self.identifier(env, &def.name)?;
+        let name = Word { text: format!("{}{}", env.prefix, own_name.text).into(), ..own_name };
+        let (signature, defaults) = match self.signature(env, &def.signature) {
+            Ok(signature) => signature,
+            Err(problem) => return self.define_outcome(Space::Op, env, &name, Err(problem)),
+        };
+        let problems_before = self.problems.len();
+        let mut building = self.begin_op(env, &name, def, signature);
+        building.op.doc = if doc.is_empty() { env.doc.to_string() } else { doc.to_owned() };
+        let mut inner = env.clone();
+        building.names.iter().for_each(|(name, value)| inner.bind(name, value.clone()));
+
+        self.unit.ports_are_registers = true;
+        let mut sound = self.inherit(&inner, &def.parents, &def.body, &mut building);
+        env.overrides.iter().for_each(|field| building.set(field.clone()));
+        self.unit.ports_are_registers = false;
+        let meaning = self.meaning(&mut building);
+        sound &= self.report(meaning).is_some() && self.problems.len() == problems_before;
+
+        let id = self.description.ops.next_key();
+        self.define(Space::Op, &name.text, &env.place(name.span), Value::Op(id))?;
+        self.description.ops.push(building.op);
+        self.type_defaults[id] = defaults;
+        self.inverses.extend(building.inverse.map(|inverse| (id, inverse)));
+        self.subjects.ops.extend(sound.then_some((id, building.subject)));
+        Ok(())
+    }
+
+    fn begin_op(&mut self, env: &Env, name: &Word, def: &ast::Def, signature: Signature) -> Building {
+        let names = self.open_signature(&signature, name.span);
+        let written = def.signature.parameters.ports.iter().chain(&def.signature.results.ports);
+        let ports = written.map(|port| (port.name.text.to_string(), port.name.span)).collect();
+        let op = Op {
+            dialect: self.current,
+            name: name.text.to_string(),
+            doc: String::new(),
+            origin: self.origin(name.span),
+            signature,
+            core: name.text.parse().ok().filter(|_| self.in_core()),
+            meaning: None,
+            library: None,
+            asm: None,
+            commutative: None,
+            effects: Effects::default(),
+            lanewise: false,
+            idiom: false,
+            requires: FeatureSet::default(),
+            cost: 10,
+            latency: 1,
+            size: 4,
+            reach: None,
+            inverse: None,
+        };
+        let subject = OpSubject { place: env.place(name.span), ports, asm: None, meaning: None };
+        Building { op, names, means: None, primitive: None, effects: None, inverse: None, subject }
+    }
+
+    fn in_core(&self) -> bool {
+        self.current.as_u32() == 0
+    }
+
+    /// Takes in some classes and then a body. False if any of it was faulty.
+    fn inherit(&mut self, env: &Env, parents: &[ast::Parent], body: &[Entry], building: &mut Building) -> bool {
+        let mut sound = true;
+        for parent in parents {
+            let inherited = self.inherit_class(env, parent, building);
+            sound &= self.report(inherited) == Some(true);
+        }
+        let stated: Vec<Word> = body.iter().filter_map(stated_once).collect();
+        sound &= self.report(distinct(env, &stated)).is_some();
+        self.entries(env, body, building) && sound
+    }
+
+    fn inherit_class(&mut self, env: &Env, parent: &ast::Parent, building: &mut Building) -> Outcome<bool> {
+        self.spend(1 + building.names.len(), || env.place(parent.path.span))?;
+        let class = match self.template(env, parent, "class")? {
+            Value::Class(class) => class,
+            other => return Err(self.expected("a class", &other, &env.place(parent.path.span))),
+        };
+        let definition = &class.definition;
+        let mut inner = env.enter(&class.env, &definition.name.text, parent.path.span)?;
+        building.names.iter().for_each(|(name, value)| inner.bind(name, value.clone()));
+        self.bind_arguments(env, &mut inner, &definition.parameters, parent)?;
+        Ok(self.inherit(&inner, &definition.parents, &definition.body, building))
+    }
+
+    fn entries(&mut self, env: &Env, entries: &[Entry], building: &mut Building) -> bool {
+        let mut sound = true;
+        for entry in entries {
+            let taken = self.entry(env, entry, building);
+            sound &= self.report(taken).is_some();
+        }
+        sound
+    }
+
+    fn entry(&mut self, env: &Env, entry: &Entry, building: &mut Building) -> Outcome<()> {
+        self.spend(1, || env.place(entry.span))?;
+        let signature = &mut building.op.signature;
+        match &entry.kind {
+            EntryKind::Means(block) => building.means = Some((env.clone(), block.clone())),
+            EntryKind::Asm(text) => {
+                building.op.asm = Some(match self.static_expr(env, text, Kind::Text)? {
+                    Expr::Literal(Datum::Text(text)) if text.is_empty() => Expr::Text(Vec::new()),
+                    pieces @ Expr::Text(_) => pieces,
+                    piece => Expr::Text(vec![piece]),
+                });
+                building.subject.asm = Some(env.place(text.span));
+            }
+            EntryKind::Where(condition) => {
+                let condition = self.conditions(env, condition, signature)?;
+                signature.guards.extend(conjuncts(condition));
+            }
+            EntryKind::Commutative(a, b) => {
+                let (first, second) = (operand_named(env, signature, a)?, operand_named(env, signature, b)?);
+                if first == second || signature.operands[first].ty != signature.operands[second].ty {
+                    return Err(env.error(a.span.to(b.span), "only two different operands of one type can be exchanged"));
+                }
+                building.op.commutative = Some((first, second));
+            }
+            EntryKind::Primitive if self.in_core() => building.primitive = Some(env.place(entry.span)),
+            EntryKind::Primitive => {
+                return Err(env.error(entry.span, "only `core` has primitives").help("say what the op computes with `means`"));
+            }
+            EntryKind::Field(name, value) => building.set(self.op_field(env, name, value)?),
+            EntryKind::If { condition, then, otherwise } => {
+                let taken = if self.known_condition(env, condition)? { then } else { otherwise };
+                return if self.entries(env, taken, building) { Ok(()) } else { Err(Problem::SILENT) };
+            }
+        }
+        Ok(())
+    }
+
+    fn meaning(&mut self, building: &mut Building) -> Outcome<()> {
+        let op = &mut building.op;
+        op.effects = building.effects.unwrap_or_default();
+        match (&building.primitive, &building.means) {
+            (Some(place), Some(_)) => return Err(place.error("a primitive has no `means`")),
+            (Some(place), None) if op.core.is_none() => {
+                return Err(place.error(format!("no primitive named `{}` is built in", op.name)));
+            }
+            _ => {}
+        }
+        let Some((env, block)) = &building.means else { return Ok(()) };
+        let results: Vec<Expr> = op.signature.results.iter().map(|result| result.ty.clone()).collect();
+        let (body, requirements) = self.typed_body(env, block, &results, &format!("`{}`", op.name))?;
+        let registers = |expr: &Expr| op.signature.ports().any(|port| expr.mentions(port.slot));
+        if body.applications().iter().any(|used| used.immediates.iter().chain(&used.ty).any(registers)) {
+            return Err(env.error(block.span, "a meaning cannot depend on a port's register"));
+        }
+        if building.effects.is_none() {
+            let used: Vec<Effects> = body.applications().iter().map(|used| self.description.ops[used.op].effects).collect();
+            op.effects = used.into_iter().fold(Effects::default(), union);
+        }
+        building.subject.meaning = Some(Claim::over(&op.signature, self.unit.static_names(), requirements));
+        op.meaning = Some(body);
+        Ok(())
+    }
+
+    pub(super) fn resolve_inverses(&mut self) {
+        for (op, inverse) in std::mem::take(&mut self.inverses) {
+            self.unit = Unit { own_ops_first: true, ..Unit::default() };
+            let other = self.inverse(&inverse);
+            self.description.ops[op].inverse = self.report(other);
+        }
+    }
+
+    fn inverse(&mut self, Inverse { env, op }: &Inverse) -> Outcome<OpId> {
+        let (mut value, place) = self.argument(env, op)?;
+        // A loop cannot list an op that it has yet to define, so a string may name it.
+        if let Some(Datum::Text(text)) = value.datum() {
+            let name = Name { dialect: Some(self.current), word: Word { text: (**text).into(), span: op.span } };
+            value = self.global(env, Space::Op, &name).ok_or_else(|| self.unknown(env, &name, "op", &[Space::Op]))?;
+        }
+        if let Value::Op(op) = value { Ok(op) } else { Err(self.expected("an op", &value, &place)) }
+    }
+}
+
+impl Building {
+    fn set(&mut self, field: Field) {
+        let op = &mut self.op;
+        match field {
+            Field::Cost(cost) => op.cost = cost,
+            Field::Latency(latency) => op.latency = latency,
+            Field::Size(size) => op.size = size,
+            Field::Reach(reach) => op.reach = Some(reach),
+            Field::Requires(features) => op.requires.0 |= features.0,
+            Field::Effects(effects) => self.effects = Some(effects),
+            Field::Inverse(inverse) => self.inverse = Some(inverse),
+            Field::Lanewise(lanewise) => op.lanewise = lanewise,
+            Field::Idiom(idiom) => op.idiom = idiom,
+            Field::Library(name) => op.library = Some(name),
+        }
+    }
+}
+
+/// The word for an entry that one body may hold only once.
+fn stated_once(entry: &Entry) -> Option<Word> {
+    let text = match &entry.kind {
+        EntryKind::Field(name, _) => return Some(name.clone()),
+        EntryKind::Means(_) => "means",
+        EntryKind::Asm(_) => "asm",
+        EntryKind::Commutative(..) => "commutative",
+        _ => return None,
+    };
+    Some(Word { text: text.into(), span: entry.span })
+}
+
+fn union(a: Effects, b: Effects) -> Effects {
+    Effects {
+        reads: a.reads || b.reads,
+        writes: a.writes || b.writes,
+        traps: a.traps || b.traps,
+        allocates: a.allocates || b.allocates,
+        convergent: a.convergent || b.convergent,
+    }
+}
