@@ -154,7 +154,8 @@ impl Problem {
     /// Names the candidate that is nearest to a misspelt name, if one is near.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Problem {
         let reach = name.len().div_ceil(3).min(3);
-        let similar = candidates.into_iter().filter(|other| *other != name && other.len().abs_diff(name.len()) <= reach);
+        let similar =
+            candidates.into_iter().filter(|other| *other != name && other.len().abs_diff(name.len()) <= reach);
         let distance = |other: &str| strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase());
         let near = similar.take_while(|_| name.len() < 100).map(|other| (distance(other), other));
         match near.filter(|&(distance, _)| distance <= reach && distance < name.len()).min_by_key(|pair| pair.0) {

@@ -6,8 +6,8 @@
 mod check;
 mod compile;
 mod diagnostics;
-pub mod generate;
 mod elaborate;
+pub mod generate;
 pub mod model;
 pub mod semantics;
 mod sources;

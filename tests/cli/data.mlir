@@ -19,6 +19,8 @@
 // RUN: head -c -1 %S/inputs/columns.npy > %t/short.npy
 // RUN: fails 1 rappel eval %s --entry grid --arg %t/short.npy | FileCheck %s --check-prefix SHORT
 // SHORT: short.npy: it ends before its last element
+// RUN: sed 's/(2, 3), } */(99999999999, 99999999999)/; s/$/'"$(printf '%%60s')/" %S/inputs/columns.npy > %t/huge.npy
+// RUN: fails 1 rappel eval %s --entry grid --arg %t/huge.npy | FileCheck %s --check-prefix HUGE
 // RUN: fails 1 rappel eval %s --entry grid --arg %t/arg1.npy | FileCheck %s --check-prefix KIND
 // KIND: its elements are '<f4', which are not `i8`
 

@@ -41,9 +41,15 @@ pub struct Requirement {
 pub enum Demand {
     /// The op's signature admits this use.
     Use(Use),
-    Type { found: Expr, wanted: Expr },
+    Type {
+        found: Expr,
+        wanted: Expr,
+    },
     /// Two registers are of one class. Each is told by a type, and by a class where it is not that type's usual one.
-    Class { found: (Expr, Option<RegisterClassId>), wanted: (Expr, Option<RegisterClassId>) },
+    Class {
+        found: (Expr, Option<RegisterClassId>),
+        wanted: (Expr, Option<RegisterClassId>),
+    },
 }
 
 pub struct Use {
@@ -58,7 +64,8 @@ pub struct Use {
 impl Claim {
     /// The claim that `required` holds for every use that the signature admits.
     pub fn over(signature: &Signature, names: Vec<String>, required: Vec<Requirement>) -> Claim {
-        let types = signature.type_parameters.iter().map(|parameter| (parameter.slot, Domain::Types(parameter.set.clone())));
+        let types =
+            signature.type_parameters.iter().map(|parameter| (parameter.slot, Domain::Types(parameter.set.clone())));
         let immediates = signature.immediates.iter().map(|immediate| {
             let domain = match &immediate.kind {
                 ImmediateKind::Int(bounds) => Domain::Integers(bounds.clone()),
@@ -69,8 +76,16 @@ impl Claim {
             (immediate.slot, domain)
         });
         // A type that exists is not the integer 0, so as a guard it holds.
-        let ports_exist = signature.ports().map(|port| &port.ty).filter(|ty| !matches!(ty, Expr::Variable(_) | Expr::Literal(_)));
+        let ports_exist =
+            signature.ports().map(|port| &port.ty).filter(|ty| !matches!(ty, Expr::Variable(_) | Expr::Literal(_)));
         let guards = ports_exist.chain(&signature.guards).cloned().collect();
-        Claim { role: Role::Meaning, names, variables: types.chain(immediates).collect(), guards, given: Vec::new(), required }
+        Claim {
+            role: Role::Meaning,
+            names,
+            variables: types.chain(immediates).collect(),
+            guards,
+            given: Vec::new(),
+            required,
+        }
     }
 }

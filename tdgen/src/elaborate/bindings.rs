@@ -60,7 +60,8 @@ impl Elaborator<'_> {
         let pattern = Env { in_pattern: true, ..env.clone() };
         let mut parameters = Parameters::default();
         for ast::Port { name, annotation, .. } in &ports.ports {
-            match annotation.as_ref().map(|annotation| self.immediate_kind(&pattern, annotation)).transpose()?.flatten() {
+            match annotation.as_ref().map(|annotation| self.immediate_kind(&pattern, annotation)).transpose()?.flatten()
+            {
                 Some(ImmediateKind::Int(None)) => {
                     let slot = self.unit.new_static(&name.text, Kind::Int, name.span);
                     parameters.attributes.push((name.text.to_string(), slot));

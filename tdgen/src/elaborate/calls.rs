@@ -25,7 +25,8 @@ impl Elaborator<'_> {
     ) -> Outcome<Value> {
         let (first, second) = self.callees(env, callee)?;
         let ty = ty.map(|ty| self.static_expr(env, ty, Kind::Type)).transpose()?;
-        let mut arguments: Vec<Argument> = arguments.iter().map(|argument| self.argument(env, argument)).try_collect()?;
+        let mut arguments: Vec<Argument> =
+            arguments.iter().map(|argument| self.argument(env, argument)).try_collect()?;
         let given_value = ty.is_some() || arguments.iter().any(|(value, _)| self.is_term(value));
         let place = env.place(span);
         match second.filter(|_| !given_value).unwrap_or(first) {
@@ -93,7 +94,9 @@ impl Elaborator<'_> {
                 let function = &self.description.functions[*id];
                 (function.name.clone(), function.parameters.len())
             }
-            Value::TypeDef(id) => (self.description.types[*id].name.clone(), self.description.types[*id].parameters.len()),
+            Value::TypeDef(id) => {
+                (self.description.types[*id].name.clone(), self.description.types[*id].parameters.len())
+            }
             _ => return Err(self.expected("an op or a function", function, place)),
         };
         expect_count(&name, count, arguments.len(), place)?;
@@ -111,7 +114,9 @@ impl Elaborator<'_> {
             }
             (Value::Fact(fact), [argument]) => self.fact(*fact, argument),
             (Value::Builtin(Builtin::Len), [(Value::List(items), _)]) => Ok(Value::int(items.len() as i128)),
-            (Value::Builtin(Builtin::TypeOf), [(Value::Port(port), _)]) => Ok(Value::Static(port.ty.clone(), Kind::Type)),
+            (Value::Builtin(Builtin::TypeOf), [(Value::Port(port), _)]) => {
+                Ok(Value::Static(port.ty.clone(), Kind::Type))
+            }
             (Value::Builtin(Builtin::TypeOf), [(value, place)]) if self.is_term(value) => {
                 let node = self.operand(value, place)?;
                 Ok(Value::Static(self.type_so_far(node, &env.blame(place.span))?, Kind::Type))
@@ -133,7 +138,8 @@ impl Elaborator<'_> {
             },
             _ => None,
         };
-        let is_matched = |slot: &_| self.unit.matched.values().any(|other| matches!(other, Value::Variable(it) if it == slot));
+        let is_matched =
+            |slot: &_| self.unit.matched.values().any(|other| matches!(other, Value::Variable(it) if it == slot));
         let wrong = || place.error(format!("`{fact}` takes the name of a value that the left side matches"));
         Ok(Value::Static(Expr::Fact(fact, slot.filter(is_matched).ok_or_else(wrong)?), Kind::Int))
     }

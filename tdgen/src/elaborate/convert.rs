@@ -71,9 +71,9 @@ impl Elaborator<'_> {
     ) -> Outcome<T> {
         match self.static_of(value, kind, place)? {
             Expr::Literal(datum) => take(&datum).ok_or_else(|| self.expected(kind.describe(), value, place)),
-            expr if expr.free_slots().is_empty() => {
-                Err(place.error("this has no value").note("it overflows, divides by zero, or asks for what does not exist"))
-            }
+            expr if expr.free_slots().is_empty() => Err(place
+                .error("this has no value")
+                .note("it overflows, divides by zero, or asks for what does not exist")),
             _ => Err(place.error("this must be a constant, but it depends on a type parameter or an immediate")),
         }
     }

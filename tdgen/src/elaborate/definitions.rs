@@ -53,7 +53,12 @@ impl Elaborator<'_> {
     pub(super) fn define_fragment(&mut self, env: &Env, fragment: &Rc<ast::Function>) -> Outcome<()> {
         let name = self.identifier(env, &fragment.name)?;
         let closure = Rc::new(Closure { definition: fragment.clone(), env: env.clone() });
-        self.define_outcome(Space::Op, env, &name, distinct(env, &fragment.parameters).map(|()| Value::Fragment(closure)))
+        self.define_outcome(
+            Space::Op,
+            env,
+            &name,
+            distinct(env, &fragment.parameters).map(|()| Value::Fragment(closure)),
+        )
     }
 
     pub(super) fn define_feature(&mut self, env: &Env, name: &ast::Template, doc: &str) -> Outcome<()> {
@@ -82,7 +87,9 @@ impl Elaborator<'_> {
 
     fn type_value(&mut self, env: &Env, name: &Word, ports: &ast::Ports, represents: &ast::Expr) -> Outcome<Value> {
         if let Some(extra) = ports.ports.get(CustomType::MAX_PARAMETERS) {
-            return Err(env.error(extra.name.span, format!("a type has at most {} parameters", CustomType::MAX_PARAMETERS)));
+            return Err(
+                env.error(extra.name.span, format!("a type has at most {} parameters", CustomType::MAX_PARAMETERS))
+            );
         }
         distinct(env, ports.ports.iter().map(|port| &port.name))?;
         plain_list(env, ports)?;
@@ -107,9 +114,12 @@ impl Elaborator<'_> {
 
     fn type_parameter_bounds(&mut self, env: &Env, port: &ast::Port) -> Outcome<(String, i16, i16)> {
         let kind = port.annotation.as_ref().map(|annotation| self.immediate_kind(env, annotation)).transpose()?;
-        let small = |bound: &Expr| if let Expr::Literal(Datum::Int(bound)) = bound { i16::try_from(*bound).ok() } else { None };
+        let small =
+            |bound: &Expr| if let Expr::Literal(Datum::Int(bound)) = bound { i16::try_from(*bound).ok() } else { None };
         let bounds = match kind.flatten() {
-            Some(ImmediateKind::Int(Some((low, high)))) => small(&low).zip(small(&high)).filter(|(low, high)| low <= high),
+            Some(ImmediateKind::Int(Some((low, high)))) => {
+                small(&low).zip(small(&high)).filter(|(low, high)| low <= high)
+            }
             _ => None,
         };
         let message = "a type's parameter is an `imm<low..=high>`, with bounds that fit in 16 signed bits";
@@ -122,7 +132,9 @@ pub fn distinct<'a>(env: &Env, names: impl IntoIterator<Item = &'a Word>) -> Out
     let mut seen = rustc_hash::FxHashMap::default();
     for name in names {
         if let Some(first) = seen.insert(&name.text, name.span) {
-            return Err(env.error(name.span, format!("`{}` is declared twice", name.text)).also(first, "first declared here"));
+            return Err(env
+                .error(name.span, format!("`{}` is declared twice", name.text))
+                .also(first, "first declared here"));
         }
     }
     Ok(())

@@ -49,7 +49,12 @@ impl Elaborator<'_> {
         self.known_bool(&value, &env.place(condition.span))
     }
 
-    fn conditional(&mut self, env: &Env, [condition, then, otherwise]: &[ast::Expr; 3], place: &Place) -> Outcome<Value> {
+    fn conditional(
+        &mut self,
+        env: &Env,
+        [condition, then, otherwise]: &[ast::Expr; 3],
+        place: &Place,
+    ) -> Outcome<Value> {
         let condition = match self.static_expr(env, condition, Kind::Int)? {
             Expr::Literal(truth) => return self.evaluate(env, if truth == Datum::Int(0) { otherwise } else { then }),
             condition => condition,
@@ -63,7 +68,11 @@ impl Elaborator<'_> {
         // A constant is an integer or a list, so the two may be mixed.
         let is_constant = matches!(kind, Kind::Int | Kind::List);
         let second = self.evaluate(env, otherwise)?;
-        let wanted = if is_constant && !matches!(second, Value::Static(_, Kind::Text | Kind::Type)) { Kind::Unknown } else { kind };
+        let wanted = if is_constant && !matches!(second, Value::Static(_, Kind::Text | Kind::Type)) {
+            Kind::Unknown
+        } else {
+            kind
+        };
         let (otherwise, other_kind) = self.static_with_kind(&second, wanted, &env.place(otherwise.span))?;
         let kind = if kind == other_kind { kind } else { Kind::Unknown };
         self.folded(Expr::If(Box::new([condition, then, otherwise])), kind, place)

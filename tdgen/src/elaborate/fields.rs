@@ -73,15 +73,26 @@ impl<'e> Elaborator<'e> {
     }
 
     pub(super) fn record<'a>(&mut self, env: &'a Env, owner: &Word, body: &'a [Entry]) -> Record<'a> {
-        let mut record =
-            Record { env, owner: owner.clone(), fields: Vec::new(), asked: Vec::new(), missing: Vec::new(), faulty: false };
+        let mut record = Record {
+            env,
+            owner: owner.clone(),
+            fields: Vec::new(),
+            asked: Vec::new(),
+            missing: Vec::new(),
+            faulty: false,
+        };
         let collected = self.collect_fields(env, body, &mut record.fields);
         let checked = collected.and_then(|()| distinct(env, record.fields.iter().map(|field| field.0)));
         record.faulty = self.report(checked).is_none();
         record
     }
 
-    fn collect_fields<'a>(&mut self, env: &Env, body: &'a [Entry], fields: &mut Vec<(&'a Word, &'a ast::Expr)>) -> Outcome<()> {
+    fn collect_fields<'a>(
+        &mut self,
+        env: &Env,
+        body: &'a [Entry],
+        fields: &mut Vec<(&'a Word, &'a ast::Expr)>,
+    ) -> Outcome<()> {
         for entry in body {
             match &entry.kind {
                 EntryKind::Field(name, value) => fields.push((name, value)),
@@ -127,6 +138,7 @@ impl<'e> Elaborator<'e> {
 }
 
 fn unknown_field(env: &Env, name: &Word, fields: &[&str]) -> Problem {
-    let problem = env.error(name.span, format!("unknown field `{}`", name.text)).suggest(&name.text, fields.iter().copied());
+    let problem =
+        env.error(name.span, format!("unknown field `{}`", name.text)).suggest(&name.text, fields.iter().copied());
     problem.note(format!("the fields are {}", fields.join(", ")))
 }

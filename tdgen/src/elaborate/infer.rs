@@ -95,7 +95,11 @@ impl Solver {
         let [of_vector, of_lane, of_count] = slots.map(Expr::Variable);
         let template = Expr::Builtin(Builtin::WithLanes, vec![of_lane, of_count]);
         self.dependencies.push(Dependency { target: vector, template, arguments: arguments.clone() });
-        self.dependencies.push(Dependency { target: lane, template: Expr::Builtin(Builtin::Element, vec![of_vector]), arguments });
+        self.dependencies.push(Dependency {
+            target: lane,
+            template: Expr::Builtin(Builtin::Element, vec![of_vector]),
+            arguments,
+        });
         vector
     }
 }
@@ -114,7 +118,8 @@ impl Elaborator<'_> {
         arguments.extend(slots.zip(immediates.into_iter().map(|expr| solver.variable(expr))));
         let arguments: Rc<[_]> = arguments.into();
         let argument = |slot: Slot| arguments.iter().find(|argument| argument.0 == slot).map(|argument| argument.1);
-        let dependency = |target, template: &Expr| Dependency { target, template: template.clone(), arguments: arguments.clone() };
+        let dependency =
+            |target, template: &Expr| Dependency { target, template: template.clone(), arguments: arguments.clone() };
         let mut port_type = |ty: &Expr| match ty {
             Expr::Variable(slot) => argument(*slot).unwrap_or_else(|| solver.variable(None)),
             Expr::Literal(_) => solver.variable(Some(ty.clone())),
@@ -202,7 +207,8 @@ impl Elaborator<'_> {
             known.push((slot, expr.clone()));
         }
         if self.unit.solver.known(dependency.target).is_none() {
-            let argument = |slot| known.iter().find(|pair| pair.0 == slot).map_or(Expr::Variable(slot), |pair| pair.1.clone());
+            let argument =
+                |slot| known.iter().find(|pair| pair.0 == slot).map_or(Expr::Variable(slot), |pair| pair.1.clone());
             let expr = self.substitute(&dependency.template, &argument, place)?;
             self.unit.solver.decide(dependency.target, expr);
         }
@@ -244,7 +250,9 @@ fn inverse(solver: &Solver, dependency: &Dependency) -> Option<(TypeVariable, Ex
         (inside, outside) = match inside {
             Expr::Builtin(Builtin::Wider, inner) => (&inner[0], Expr::Builtin(Builtin::Narrower, vec![outside])),
             Expr::Builtin(Builtin::Narrower, inner) => (&inner[0], Expr::Builtin(Builtin::Wider, vec![outside])),
-            Expr::Variable(slot) => return Some((dependency.arguments.iter().find(|pair| pair.0 == *slot)?.1, outside)),
+            Expr::Variable(slot) => {
+                return Some((dependency.arguments.iter().find(|pair| pair.0 == *slot)?.1, outside));
+            }
             _ => return None,
         };
     }

@@ -112,7 +112,9 @@ impl Elaborator<'_> {
             self.spend(ITEM_STEPS, || env.place(item.span))?;
             let mut inner = Env { repeated: true, ..env.clone() }.documented(&item.doc);
             self.bind_loop(&mut inner, binder, element, source.span).inspect_err(|_| self.incomplete = true)?;
-            let shown = names.iter().filter_map(|name| Some(format!("{} = {}", name.text, self.show(inner.local(&name.text)?))));
+            let shown = names
+                .iter()
+                .filter_map(|name| Some(format!("{} = {}", name.text, self.show(inner.local(&name.text)?))));
             let what = format!("with {}", shown.format(", "));
             self.items(&inner.expanded(item.span, what)?, items);
         }

@@ -55,7 +55,8 @@ impl Elaborator<'_> {
             ast::Action::Replace(block) => {
                 let results: Vec<Expr> = signature.results.iter().map(|result| result.ty.clone()).collect();
                 let (body, required) = self.typed_body(&env, block, &results, &name)?;
-                let mut claim = Claim { role: Role::Row, ..Claim::over(&signature, self.unit.static_names(), required) };
+                let mut claim =
+                    Claim { role: Role::Row, ..Claim::over(&signature, self.unit.static_names(), required) };
                 claim.guards.extend(guard.clone().into_iter().flat_map(conjuncts));
                 self.subjects.claims.push((env.place(row.span), claim));
                 Action::Replace(body)

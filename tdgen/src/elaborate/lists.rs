@@ -36,7 +36,12 @@ impl Elaborator<'_> {
         Ok(Value::List(before.into_iter().chain(between).chain(after.iter().copied()).map(Value::Register).collect()))
     }
 
-    pub(super) fn element(&mut self, items: &[Value], (index, index_place): &Argument, place: &Place) -> Outcome<Value> {
+    pub(super) fn element(
+        &mut self,
+        items: &[Value],
+        (index, index_place): &Argument,
+        place: &Place,
+    ) -> Outcome<Value> {
         let index = self.static_of(index, Kind::Int, index_place)?;
         if let Expr::Literal(Datum::Int(at)) = index {
             let item = usize::try_from(at).ok().and_then(|at| items.get(at)).cloned();
@@ -69,7 +74,9 @@ impl Elaborator<'_> {
                     Value::Tuple(parts) => format!("one of {}", parts.len()),
                     _ => self.describe(element).to_owned(),
                 };
-                return Err(env.error(source, format!("expected tuples of {}, found {found}", counted(names.len(), "part"))));
+                return Err(
+                    env.error(source, format!("expected tuples of {}, found {found}", counted(names.len(), "part")))
+                );
             }
         }
         Ok(())
@@ -108,7 +115,9 @@ impl Elaborator<'_> {
         span: Span,
     ) -> Outcome<Value> {
         let source = Box::new(self.static_of(list, Kind::List, list_place)?);
-        let Binder::One(name) = binder else { return Err(list_place.error("expected a list of tuples, found integers")) };
+        let Binder::One(name) = binder else {
+            return Err(list_place.error("expected a list of tuples, found integers"));
+        };
         let variable = self.unit.new_static(&name.text, Kind::Int, name.span);
         let mut inner = env.clone();
         inner.bind(&name.text, self.unit.static_value(variable));

@@ -112,7 +112,8 @@ impl Elaborator<'_> {
     pub(super) fn load_roots(&mut self, roots: &[Root]) {
         let mut files = Vec::new();
         for root in roots {
-            let file = if let Root::File(path) = root { Some(self.read(Location::Disk(path.clone()), None)) } else { None };
+            let file =
+                if let Root::File(path) = root { Some(self.read(Location::Disk(path.clone()), None)) } else { None };
             files.push(file.and_then(|file| self.report(file)));
         }
         self.loader.own_roots = files.iter().flatten().copied().collect();

@@ -111,7 +111,9 @@ impl Elaborator<'_> {
                 let lane = Box::new(lane?);
                 let built = Expr::Builtin(Builtin::WithLanes, lane.ty().cloned().into_iter().chain([count]).collect());
                 requirements.same_type(&built, &ty, place);
-                lane.ty().inspect(|found| requirements.same_type(found, &Expr::Builtin(Builtin::Element, vec![ty.clone()]), place));
+                lane.ty().inspect(|found| {
+                    requirements.same_type(found, &Expr::Builtin(Builtin::Element, vec![ty.clone()]), place)
+                });
                 Ok(Term::Lanes { index, lane, ty })
             }
             (_, None) => Err(place.error("expected a value, but this has no result")),

@@ -30,7 +30,8 @@ impl Elaborator<'_> {
         for member in members {
             for name in self.register_names(env, member).inspect_err(|_| self.incomplete = true)? {
                 let members = &mut self.description.register_classes[class].members;
-                let register = Register { name: name.text.to_string(), class, number: members.len() as u32, reserved: false };
+                let register =
+                    Register { name: name.text.to_string(), class, number: members.len() as u32, reserved: false };
                 let id = self.description.registers.push(register);
                 members.push(id);
                 let defined = self.define_outcome(Space::Value, env, &name, Ok(Value::Register(id)));
@@ -48,7 +49,10 @@ impl Elaborator<'_> {
         for register in reserved {
             let register = &mut self.description.registers[register];
             if register.class != class {
-                return Err(env.error(name.span, format!("`{}` reserves `{}`, which is not one of its own", name.text, register.name)));
+                return Err(env.error(
+                    name.span,
+                    format!("`{}` reserves `{}`, which is not one of its own", name.text, register.name),
+                ));
             }
             register.reserved = true;
         }
@@ -62,7 +66,8 @@ impl Elaborator<'_> {
             ExprKind::Path(ast::Path { dialect: None, name, .. }) => self.identifier(env, name),
             _ => Err(env.error(expr.span, "expected a register's name, or a range such as `x0..=x30`")),
         };
-        let ExprKind::Binary(operator @ (Binary::InclusiveRange | Binary::Builtin(Builtin::Range)), first, last) = &*member.kind
+        let ExprKind::Binary(operator @ (Binary::InclusiveRange | Binary::Builtin(Builtin::Range)), first, last) =
+            &*member.kind
         else {
             return Ok(vec![name(member)?]);
         };
@@ -115,7 +120,11 @@ impl Elaborator<'_> {
 
     fn power_of_two(&mut self, value: &Value, place: &Place) -> Outcome<u32> {
         let number = self.known_u32(value, place)?;
-        if number.is_power_of_two() { Ok(number) } else { Err(place.error(format!("expected a power of two, found {number}"))) }
+        if number.is_power_of_two() {
+            Ok(number)
+        } else {
+            Err(place.error(format!("expected a power of two, found {number}")))
+        }
     }
 
     pub(super) fn define_convention(&mut self, env: &Env, written: &ast::Record) -> Outcome<()> {
@@ -159,7 +168,11 @@ impl Elaborator<'_> {
     }
 
     fn convention(&mut self, value: &Value, place: &Place) -> Outcome<Convention> {
-        if let Value::Convention(it) = value { Ok((**it).clone()) } else { Err(self.expected("a convention", value, place)) }
+        if let Value::Convention(it) = value {
+            Ok((**it).clone())
+        } else {
+            Err(self.expected("a convention", value, place))
+        }
     }
 
     fn command(&mut self, value: &Value, place: &Place) -> Outcome<Vec<String>> {

@@ -46,8 +46,12 @@ pub struct Name {
     pub word: Word,
 }
 
-const SETS: [(&str, TypeFamily); 4] =
-    [("int", TypeFamily::Int), ("float", TypeFamily::Float), ("pointer", TypeFamily::Pointer), ("any", TypeFamily::Any)];
+const SETS: [(&str, TypeFamily); 4] = [
+    ("int", TypeFamily::Int),
+    ("float", TypeFamily::Float),
+    ("pointer", TypeFamily::Pointer),
+    ("any", TypeFamily::Any),
+];
 
 impl Elaborator<'_> {
     pub(super) fn define(&mut self, space: Space, name: &Rc<str>, place: &Place, value: Value) -> Outcome<()> {
@@ -56,7 +60,9 @@ impl Elaborator<'_> {
             Some((_, first)) if *first == place.span => {
                 Err(place.error(format!("`{name}` is defined twice")).label("this is expanded more than once"))
             }
-            Some((_, first)) => Err(place.error(format!("`{name}` is defined twice")).also(*first, "first defined here")),
+            Some((_, first)) => {
+                Err(place.error(format!("`{name}` is defined twice")).also(*first, "first defined here"))
+            }
             None => {
                 table.insert(name.clone(), (value, place.span));
                 Ok(())
@@ -65,7 +71,13 @@ impl Elaborator<'_> {
     }
 
     /// Defines the name even if its value is faulty, so that only the fault itself is reported.
-    pub(super) fn define_outcome(&mut self, space: Space, env: &Env, name: &Word, value: Outcome<Value>) -> Outcome<()> {
+    pub(super) fn define_outcome(
+        &mut self,
+        space: Space,
+        env: &Env,
+        name: &Word,
+        value: Outcome<Value>,
+    ) -> Outcome<()> {
         let value = self.report(value).unwrap_or(Value::Faulty);
         self.define(space, &name.text, &env.place(name.span), value)
     }
@@ -147,7 +159,8 @@ impl Elaborator<'_> {
         if text.strip_prefix(['i', 'v']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
             && text.contains(['i', 'f'])
         {
-            let limits = format!("an integer has 1 to {} bits, and a vector 1 to {} lanes", Type::MAX_BITS, Type::MAX_LANES);
+            let limits =
+                format!("an integer has 1 to {} bits, and a vector 1 to {} lanes", Type::MAX_BITS, Type::MAX_LANES);
             return problem.note(limits).note("the floats are f16, bf16, f32 and f64");
         }
         let mut candidates: Vec<&str> = env.local_names().collect();

@@ -33,7 +33,13 @@ impl Elaborator<'_> {
         self.folded(expr, Kind::Int, place)
     }
 
-    pub(super) fn binary(&mut self, env: &Env, operator: Binary, sides: [&ast::Expr; 2], place: &Place) -> Outcome<Value> {
+    pub(super) fn binary(
+        &mut self,
+        env: &Env,
+        operator: Binary,
+        sides: [&ast::Expr; 2],
+        place: &Place,
+    ) -> Outcome<Value> {
         let builtin = match operator {
             Binary::And | Binary::Or => return self.logical(env, operator == Binary::And, sides, place),
             Binary::In => return self.membership(env, sides, place),
@@ -113,7 +119,8 @@ impl Elaborator<'_> {
 
     /// The inclusive bounds, if the expression is written as a range.
     pub(super) fn range_bounds(&mut self, env: &Env, range: &ast::Expr) -> Outcome<Option<(Expr, Expr)>> {
-        let ExprKind::Binary(operator @ (Binary::InclusiveRange | Binary::Builtin(Builtin::Range)), low, high) = &*range.kind
+        let ExprKind::Binary(operator @ (Binary::InclusiveRange | Binary::Builtin(Builtin::Range)), low, high) =
+            &*range.kind
         else {
             return Ok(None);
         };
@@ -139,7 +146,9 @@ impl Elaborator<'_> {
                 for item in items.iter().rev() {
                     let equal = match same_definition(&member.0, item) {
                         Some(equal) => Value::known(equal.into()),
-                        None => self.builtin(Builtin::Equal, &[member.clone(), (item.clone(), place.clone())], place)?,
+                        None => {
+                            self.builtin(Builtin::Equal, &[member.clone(), (item.clone(), place.clone())], place)?
+                        }
                     };
                     let equal = self.static_of(&equal, Kind::Int, place)?;
                     test = self.fold(one_of(equal, test), place)?;

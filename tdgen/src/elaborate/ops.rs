@@ -152,13 +152,17 @@ impl Elaborator<'_> {
             EntryKind::Commutative(a, b) => {
                 let (first, second) = (operand_named(env, signature, a)?, operand_named(env, signature, b)?);
                 if first == second || signature.operands[first].ty != signature.operands[second].ty {
-                    return Err(env.error(a.span.to(b.span), "only two different operands of one type can be exchanged"));
+                    return Err(
+                        env.error(a.span.to(b.span), "only two different operands of one type can be exchanged")
+                    );
                 }
                 building.op.commutative = Some((first, second));
             }
             EntryKind::Primitive if self.in_core() => building.primitive = Some(env.place(entry.span)),
             EntryKind::Primitive => {
-                return Err(env.error(entry.span, "only `core` has primitives").help("say what the op computes with `means`"));
+                return Err(env
+                    .error(entry.span, "only `core` has primitives")
+                    .help("say what the op computes with `means`"));
             }
             EntryKind::Field(name, value) => building.set(self.op_field(env, name, value)?),
             EntryKind::If { condition, then, otherwise } => {
@@ -187,7 +191,8 @@ impl Elaborator<'_> {
             return Err(env.error(block.span, "a meaning cannot depend on a port's register"));
         }
         if building.effects.is_none() {
-            let used: Vec<Effects> = body.applications().iter().map(|used| self.description.ops[used.op].effects).collect();
+            let used: Vec<Effects> =
+                body.applications().iter().map(|used| self.description.ops[used.op].effects).collect();
             op.effects = used.into_iter().fold(Effects::default(), union);
         }
         building.subject.meaning = Some(Claim::over(&op.signature, self.unit.static_names(), requirements));

@@ -112,14 +112,22 @@ impl Elaborator<'_> {
     }
 
     /// The slots that matching binds, which are those that stand alone in `matched`. Nothing may read any other.
-    pub(super) fn expect_bound(&self, env: &Env, matched: &[&Expr], guards: &[Expr], replacement: &Body) -> Outcome<Vec<Slot>> {
+    pub(super) fn expect_bound(
+        &self,
+        env: &Env,
+        matched: &[&Expr],
+        guards: &[Expr],
+        replacement: &Body,
+    ) -> Outcome<Vec<Slot>> {
         let alone = |expr: &&Expr| if let Expr::Variable(slot) = expr { Some(*slot) } else { None };
         let bound = matched.iter().filter_map(alone).unique().collect_vec();
         let (mut read, mut indices) = (matched.to_vec(), Vec::new());
         read.extend(guards);
         for term in replacement.terms() {
             term.walk(&mut |term| read.extend(own_exprs(term)));
-            term.walk(&mut |term| indices.extend(if let Term::Lanes { index, .. } = term { Some(*index) } else { None }));
+            term.walk(&mut |term| {
+                indices.extend(if let Term::Lanes { index, .. } = term { Some(*index) } else { None })
+            });
         }
         let mut slots = read.into_iter().flat_map(Expr::free_slots);
         let Some(slot) = slots.find(|slot| !bound.contains(slot) && !indices.contains(slot)) else { return Ok(bound) };
@@ -136,7 +144,14 @@ impl Elaborator<'_> {
         })
     }
 
-    pub(super) fn claim(&self, role: Role, bound: &[Slot], guards: &[Expr], given: Vec<Requirement>, required: Vec<Requirement>) -> Claim {
+    pub(super) fn claim(
+        &self,
+        role: Role,
+        bound: &[Slot],
+        guards: &[Expr],
+        given: Vec<Requirement>,
+        required: Vec<Requirement>,
+    ) -> Claim {
         let domain = |slot: Slot| {
             let bounds = |guard: &Expr| match guard {
                 Expr::In(ty, set) if **ty == Expr::Variable(slot) => Some(set.clone()),

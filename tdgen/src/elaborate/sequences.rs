@@ -77,7 +77,8 @@ impl Elaborator<'_> {
         };
         let [operands, immediates] = self.sort_arguments(op, arguments, &place)?;
         let results = self.step_results(op, &step.results, &place)?;
-        let registers: Vec<Named> = operands.iter().chain(&results).map(|expr| self.named(env, expr, progress)).try_collect()?;
+        let registers: Vec<Named> =
+            operands.iter().chain(&results).map(|expr| self.named(env, expr, progress)).try_collect()?;
         let immediates: Vec<Argument> = immediates.into_iter().map(|expr| self.argument(env, expr)).try_collect()?;
         let known = immediates.iter().enumerate().map(|(at, given)| self.immediate(op, at, given)).try_collect()?;
 
@@ -124,14 +125,20 @@ impl Elaborator<'_> {
         let wanted = if op.is_branch() { 0 } else { op.signature.results.len() };
         if results.len() != wanted {
             let given = counted(results.len(), "register");
-            return Err(place.error(format!("`{}` has {}, but this step names {given} for them", op.name, counted(wanted, "result"))));
+            return Err(place.error(format!(
+                "`{}` has {}, but this step names {given} for them",
+                op.name,
+                counted(wanted, "result")
+            )));
         }
         Ok(results)
     }
 
     fn named(&mut self, env: &Env, expr: &ast::Expr, progress: &Progress) -> Outcome<Named> {
         let (expr, stated) = match &*expr.kind {
-            ExprKind::Annotated(register, Annotation::Plain(ty)) => (register, Some(self.static_expr(env, ty, Kind::Type)?)),
+            ExprKind::Annotated(register, Annotation::Plain(ty)) => {
+                (register, Some(self.static_expr(env, ty, Kind::Type)?))
+            }
             _ => (expr, None),
         };
         let (value, place) = self.argument(env, expr)?;
@@ -139,7 +146,8 @@ impl Elaborator<'_> {
         let (usual, home) = match &value {
             Value::Port(port) => (Some(port.ty.clone()), (port.ty.clone(), port.class)),
             Value::Register(id) => {
-                let home = (Expr::Literal(Datum::Type(self.widest_type(*id))), Some(self.description.registers[*id].class));
+                let home =
+                    (Expr::Literal(Datum::Type(self.widest_type(*id))), Some(self.description.registers[*id].class));
                 (progress.written.get(&register).cloned(), home)
             }
             _ => return Err(place.error("expected a port or a register's name")),
@@ -149,7 +157,8 @@ impl Elaborator<'_> {
 
     fn step_types(&mut self, registers: &[Named], variables: &[TypeVariable], place: &Place) -> Outcome<Vec<Expr>> {
         let stated = registers.iter().map(|named| named.stated.as_ref());
-        let from_ports = registers.iter().map(|named| named.usual.as_ref().filter(|_| matches!(named.register, Expr::Variable(_))));
+        let from_ports =
+            registers.iter().map(|named| named.usual.as_ref().filter(|_| matches!(named.register, Expr::Variable(_))));
         let usual = registers.iter().map(|named| named.usual.as_ref());
         let widest = registers.iter().map(|named| Some(&named.home.0));
         for hints in [stated.collect_vec(), from_ports.collect(), usual.collect(), widest.collect()] {
@@ -165,7 +174,8 @@ impl Elaborator<'_> {
         }
         self.solve(place)?;
         let stated = registers.iter().map(|named| named.stated.as_ref()).chain(std::iter::repeat(None));
-        let known = |(&variable, stated): (&TypeVariable, Option<&Expr>)| stated.or(self.unit.solver.known(variable)).cloned();
+        let known =
+            |(&variable, stated): (&TypeVariable, Option<&Expr>)| stated.or(self.unit.solver.known(variable)).cloned();
         let types: Option<_> = variables.iter().zip(stated).map(known).collect();
         types.ok_or_else(|| place.error("cannot infer the types of this step").help("state them, as in `op<T>(a: T)`"))
     }

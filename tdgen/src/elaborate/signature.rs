@@ -68,9 +68,11 @@ impl Elaborator<'_> {
         check_form(env, written)?;
         // Type parameters and immediates take the first slots, because most uses bind no others.
         self.unit = Unit::default();
-        let (immediates, operands): (Vec<_>, Vec<_>) = written.parameters.ports.iter().partition(|port| is_immediate(port));
+        let (immediates, operands): (Vec<_>, Vec<_>) =
+            written.parameters.ports.iter().partition(|port| is_immediate(port));
         let type_names = written.type_parameters.iter().map(|parameter| &parameter.name);
-        let port_names = immediates.iter().copied().chain(operands).chain(&written.results.ports).map(|port| &port.name);
+        let port_names =
+            immediates.iter().copied().chain(operands).chain(&written.results.ports).map(|port| &port.name);
         let slots: indexmap::IndexMap<_, _> = (type_names.chain(port_names))
             .map(|name| (name.text.clone(), self.unit.new_static(&name.text, Kind::Unknown, name.span)))
             .collect();
@@ -83,7 +85,13 @@ impl Elaborator<'_> {
         let types_only = env.clone();
         for port in &written.parameters.ports {
             let slot = slots[&port.name.text];
-            match port.annotation.as_ref().map(|annotation| self.immediate_kind(&env, annotation)).transpose()?.flatten() {
+            match port
+                .annotation
+                .as_ref()
+                .map(|annotation| self.immediate_kind(&env, annotation))
+                .transpose()?
+                .flatten()
+            {
                 Some(kind) => {
                     env.bind(&port.name.text, Value::Static(Expr::Variable(slot), kind_of(&kind)));
                     signature.order.push(Parameter::Immediate(signature.immediates.len()));
@@ -98,8 +106,10 @@ impl Elaborator<'_> {
         for port in &written.results.ports {
             signature.results.push(self.port(&env, port, slots[&port.name.text], &signature)?);
         }
-        let operand_position = |at: usize| written.parameters.ports[..at].iter().filter(|port| !is_immediate(port)).count();
-        let tuples = written.parameters.tuples.iter().map(|tuple| operand_position(tuple.start)..operand_position(tuple.end));
+        let operand_position =
+            |at: usize| written.parameters.ports[..at].iter().filter(|port| !is_immediate(port)).count();
+        let tuples =
+            written.parameters.tuples.iter().map(|tuple| operand_position(tuple.start)..operand_position(tuple.end));
         signature.operand_tuples = tuples.collect();
         signature.result_tuples = written.results.tuples.clone();
 
@@ -116,7 +126,13 @@ impl Elaborator<'_> {
         Ok((signature, defaults))
     }
 
-    fn type_parameter(&mut self, env: &mut Env, written: &ast::TypeParameter, slot: Slot, signature: &mut Signature) -> Outcome<()> {
+    fn type_parameter(
+        &mut self,
+        env: &mut Env,
+        written: &ast::TypeParameter,
+        slot: Slot,
+        signature: &mut Signature,
+    ) -> Outcome<()> {
         let (set, place) = self.argument(env, &written.set)?;
         let written_set = self.set_of(&set, &place)?;
         let set = self.widest_set(&written_set, signature);
@@ -216,13 +232,22 @@ fn check_form(env: &Env, signature: &ast::Signature) -> Outcome<()> {
     let in_tuples = || parameters.tuples.iter().flat_map(|tuple| &parameters.ports[tuple.clone()]);
     let span = |port: &ast::Port| port.name.span;
     let faults = [
-        (type_names().nth(MAX_TYPE_PARAMETERS).map(|name| name.span), format!("there may be at most {MAX_TYPE_PARAMETERS} type parameters")),
+        (
+            type_names().nth(MAX_TYPE_PARAMETERS).map(|name| name.span),
+            format!("there may be at most {MAX_TYPE_PARAMETERS} type parameters"),
+        ),
         (ports().nth(MAX_PORTS).map(span), format!("there may be at most {MAX_PORTS} ports and immediates")),
         (results.ports.iter().find(|port| is_immediate(port)).map(span), "a result cannot be an immediate".into()),
         (in_tuples().find(|port| is_immediate(port)).map(span), "a tuple holds registers, not immediates".into()),
-        (parameters.ports.iter().find(|port| port.early || port.tied.is_some()).map(span), "only a result can be tied or `early`".into()),
+        (
+            parameters.ports.iter().find(|port| port.early || port.tied.is_some()).map(span),
+            "only a result can be tied or `early`".into(),
+        ),
         (results.variadic, "`...` follows the parameters, not the results".into()),
-        (results.ports.first().map(span).filter(|_| parameters.variadic.is_some()), "a variadic op declares no results".into()),
+        (
+            results.ports.first().map(span).filter(|_| parameters.variadic.is_some()),
+            "a variadic op declares no results".into(),
+        ),
     ];
     match faults.into_iter().find_map(|(span, message)| Some(env.error(span?, message))) {
         Some(problem) => Err(problem),

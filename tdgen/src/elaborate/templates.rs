@@ -62,7 +62,8 @@ impl Elaborator<'_> {
         let mut given: Vec<Option<Argument>> = vec![None; parameters.len()];
         for (position, (name, expr)) in parent.arguments.iter().enumerate() {
             let at = name.as_ref().map_or(Ok(position), |name| position_of(outer, parameters, name))?;
-            let too_many = || outer.error(expr.span, format!("this takes only {}", counted(parameters.len(), "argument")));
+            let too_many =
+                || outer.error(expr.span, format!("this takes only {}", counted(parameters.len(), "argument")));
             let argument = self.argument(outer, expr)?;
             if given.get_mut(at).ok_or_else(too_many)?.replace(argument).is_some() {
                 return Err(outer.error(expr.span, format!("`{}` is given twice", parameters[at].name.text)));
@@ -78,7 +79,10 @@ impl Elaborator<'_> {
                 }
             };
             let value = self.of_kind(parameter_kind(inner, &parameter.kind)?, argument);
-            inner.bind(&parameter.name.text, value.map_err(|problem| problem.also(parameter.kind.span, "as declared here"))?);
+            inner.bind(
+                &parameter.name.text,
+                value.map_err(|problem| problem.also(parameter.kind.span, "as declared here"))?,
+            );
         }
         Ok(())
     }

@@ -116,7 +116,12 @@ impl Elaborator<'_> {
     }
 
     /// Parts the arguments of `op` into its operands and its immediates.
-    pub(super) fn sort_arguments<'a, T>(&self, op: OpId, arguments: &'a [T], place: &Place) -> Outcome<[Vec<&'a T>; 2]> {
+    pub(super) fn sort_arguments<'a, T>(
+        &self,
+        op: OpId,
+        arguments: &'a [T],
+        place: &Place,
+    ) -> Outcome<[Vec<&'a T>; 2]> {
         let signature = &self.description.ops[op].signature;
         let wanted = signature.order.len();
         if arguments.len() < wanted || arguments.len() > wanted && !signature.variadic {
@@ -162,8 +167,10 @@ impl Elaborator<'_> {
             return Err(place.error(format!("`{}` has several results, so it cannot stand in a term", name())));
         }
         let [operands, immediates] = self.sort_arguments(op, arguments, &place)?;
-        let operands: Vec<NodeId> = operands.into_iter().map(|(value, place)| self.operand(value, place)).try_collect()?;
-        let exprs: Vec<_> = immediates.iter().enumerate().map(|(at, given)| self.immediate(op, at, given)).try_collect()?;
+        let operands: Vec<NodeId> =
+            operands.into_iter().map(|(value, place)| self.operand(value, place)).try_collect()?;
+        let exprs: Vec<_> =
+            immediates.iter().enumerate().map(|(at, given)| self.immediate(op, at, given)).try_collect()?;
         let resolved = |(given, expr): (&&Argument, &Option<Expr>)| {
             (expr.clone().map_or_else(|| given.0.clone(), |expr| Value::Static(expr, Kind::Unknown)), given.1.span)
         };
@@ -197,7 +204,9 @@ impl Elaborator<'_> {
             ((set @ (Value::Set(_) | Value::TypeDef(_)), place), Some(ty)) if self.unit.solver.matching => {
                 let set = self.set_of(&set, &place)?;
                 if !set.dependent.is_empty() {
-                    return Err(place.error("this set depends on a type variable").help("test it in the `when` clause"));
+                    return Err(place
+                        .error("this set depends on a type variable")
+                        .help("test it in the `when` clause"));
                 }
                 self.unit.bounded.push((ty, set.families));
             }
@@ -247,7 +256,9 @@ impl Elaborator<'_> {
         let Some(result) = &block.result else { return Ok(draft) };
         match self.argument(&env, result)? {
             (Value::Term(node), _) if self.unit.nodes[node].ty.is_none() => draft.statements.push((None, node)),
-            (Value::Tuple(parts), place) => draft.results = parts.iter().map(|part| self.operand(part, &place)).try_collect()?,
+            (Value::Tuple(parts), place) => {
+                draft.results = parts.iter().map(|part| self.operand(part, &place)).try_collect()?
+            }
             (value, place) => draft.results.push(self.operand(&value, &place)?),
         }
         Ok(draft)

@@ -206,9 +206,11 @@ impl Expr {
     pub fn free_slots(&self) -> Vec<Slot> {
         match self {
             Expr::Variable(slot) => vec![*slot],
-            Expr::For { variable, source, item } => {
-                source.free_slots().into_iter().chain(item.free_slots().into_iter().filter(|slot| slot != variable)).collect()
-            }
+            Expr::For { variable, source, item } => source
+                .free_slots()
+                .into_iter()
+                .chain(item.free_slots().into_iter().filter(|slot| slot != variable))
+                .collect(),
             _ => self.children().flat_map(Expr::free_slots).collect(),
         }
     }

@@ -7,6 +7,8 @@ mod integer;
 mod library;
 mod primitive;
 mod routine;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use float::convert as convert_float;

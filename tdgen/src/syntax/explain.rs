@@ -45,7 +45,8 @@ impl Reader<'_> {
         let mut problem = Problem::new(span, format!("expected {}, found {}", expectation(positives), quoted(found)));
         let before = self.text[..at].trim_end();
         if positives.contains(&Rule::close_quote) && !found.trim().is_empty() {
-            problem = problem.help("a string writes a brace as `{{` or `}}`, and knows `\\n`, `\\t`, `\\\"` and `\\\\`");
+            problem =
+                problem.help("a string writes a brace as `{{` or `}}`, and knows `\\n`, `\\t`, `\\\"` and `\\\\`");
         } else if positives.contains(&Rule::semicolon) && self.text[before.len()..at].contains('\n') {
             problem = problem.also(Span::new(self.file, before.len(), before.len()), "a `;` may be missing here");
         }

@@ -84,7 +84,8 @@ impl Reader<'_> {
         };
         let report = |error: &std::num::ParseIntError| {
             let overflows = *error.kind() == std::num::IntErrorKind::PosOverflow;
-            let message = if overflows { "this number does not fit in 128 signed bits" } else { "this is not a number" };
+            let message =
+                if overflows { "this number does not fit in 128 signed bits" } else { "this is not a number" };
             self.problems.push(Problem::new(span, message));
         };
         i128::from_str_radix(digits, radix).inspect_err(report).ok()
