@@ -12,6 +12,9 @@ const WINDOW: usize = 12;
 /// How many instructions are taken to issue in one cycle.
 const ISSUE_WIDTH: u64 = 2;
 
+/// With fewer free registers than this, pressure goes before latency. Some go to what the count does not see.
+const SLACK: i32 = 6;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
     /// Keeps results away from their uses, until registers run short.
@@ -25,7 +28,7 @@ pub enum Goal {
 pub struct Schedule {
     /// The last instruction first.
     pub order: Vec<usize>,
-    /// The registers that are lacking, summed over the instructions.
+    /// `Pressure::excess`, summed over the instructions.
     pub excess: u64,
 }
 
@@ -109,11 +112,11 @@ impl Scheduler<'_> {
         match goal {
             Goal::Source => queue.by_index.last().copied(),
             Goal::Latency => queue.window().min_by_key(|&at| {
-                (self.pressure.growth(at, 4), stall(at), Reverse(self.graph.nodes[at].depth), Reverse(at))
+                (self.pressure.growth(at, SLACK), stall(at), Reverse(self.graph.nodes[at].depth), Reverse(at))
             }),
             Goal::Pressure => queue.window().min_by_key(|&at| {
                 (
-                    self.pressure.growth(at, i32::MAX / 2).min(1),
+                    self.pressure.growth(at, i32::MAX).min(1),
                     Reverse(self.progress[at].readied),
                     self.graph.nodes[at].depth,
                     Reverse(at),

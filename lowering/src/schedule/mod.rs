@@ -33,7 +33,7 @@ pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     Ok(())
 }
 
-/// From the last instruction to the first. Each goal is tried only if the one before would spill.
+/// From the last instruction to the first. A goal is tried only if the ones before need too many registers.
 fn best_order(graph: &Graph, pressure: &Pressure) -> Vec<usize> {
     let mut best = list::schedule(graph, pressure.clone(), Goal::Latency);
     for goal in [Goal::Source, Goal::Pressure] {

@@ -10,8 +10,8 @@ use tdgen::model::{CoreOp, RegisterClassId};
 
 use crate::ir::{Block, BlockData, Cfg, Function, Value};
 
-/// Registers that are left for what the count does not see, such as the copies that ties need.
-const MARGIN: i32 = 2;
+/// How much worse it is to lack a register than to use one that must be saved.
+const SPILL_WEIGHT: i32 = 8;
 
 #[derive(Clone, Default)]
 struct Footprint {
@@ -107,8 +107,10 @@ pub struct Pressure {
     insts: Vec<Traffic>,
     /// The class of each value that the block names, and whether it is live.
     values: Vec<(usize, bool)>,
-    /// For each class, how many more values are live than it has registers.
+    /// For each class, how many more values are live than it has registers that need no saving.
     overflow: SmallVec<[i32; 4]>,
+    /// And how many it has that do.
+    callee_saved: SmallVec<[i32; 4]>,
 }
 
 impl Pressure {
@@ -136,21 +138,29 @@ impl Pressure {
             values[*at as usize].1 = true;
         }
         let mut overflow: SmallVec<[i32; 4]> = smallvec![0; description.register_classes.len()];
+        let mut callee_saved = overflow.clone();
         description.registers.values().for_each(|it| overflow[it.class.index()] -= i32::from(!it.reserved));
+        let conventions = description.target().map(|target| &target.convention).into_iter();
+        for &id in conventions.flat_map(|convention| convention.preserved.iter().chain(&convention.preserved_low)) {
+            let register = &description.registers[id];
+            callee_saved[register.class.index()] += i32::from(!register.reserved);
+            overflow[register.class.index()] += i32::from(!register.reserved);
+        }
         values.iter().for_each(|&(class, is_live)| overflow[class] += i32::from(is_live));
-        Pressure { insts, values, overflow }
+        Pressure { insts, values, overflow, callee_saved }
     }
 
+    /// A cost for the registers that would have to be saved or spilled here.
     pub fn excess(&self) -> u64 {
-        self.overflow.iter().map(|&overflow| overflow.max(0) as u64).sum()
+        let cost = |(&overflow, &saved): (&i32, &i32)| overflow.max(0) + SPILL_WEIGHT * (overflow - saved).max(0);
+        self.overflow.iter().zip(&self.callee_saved).map(|class| cost(class) as u64).sum()
     }
 
     /// How many more registers are live above the instruction than below it, in the classes with under `slack` free.
     pub fn growth(&self, inst: usize, slack: i32) -> i32 {
         let count = |values: &[u32], live: bool| {
             let values = values.iter().map(|&at| self.values[at as usize]);
-            values.filter(|&(class, is_live)| is_live == live && self.overflow[class] + MARGIN + slack > 0).count()
-                as i32
+            values.filter(|&(class, is_live)| is_live == live && self.overflow[class] > -slack).count() as i32
         };
         count(&self.insts[inst].reads, false) - count(&self.insts[inst].writes, true)
     }

@@ -3,6 +3,8 @@
 //! A loop starts with what it uses in registers, so that reloads happen before it, and without what it would only
 //! have to evict, so that spills do too. Any other block starts as its most frequent predecessor ends.
 
+use std::cmp::Reverse;
+
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use tdgen::model::{RegisterClassId, RegisterId};
@@ -11,7 +13,10 @@ use super::{Step, Walk};
 use crate::allocate::Problem;
 use crate::allocate::liveness::{BEYOND_LOOP, LoopSummary};
 use crate::allocate::variables::Backing;
-use crate::ir::{Block, Place, Value};
+use crate::ir::{Block, LoopId, Place, Value};
+
+/// For each class, the registers that a loop leaves free. It is negative where the loop must spill.
+type Room = SecondaryMap<RegisterClassId, i64>;
 
 /// A variable that should start the block in a register.
 #[derive(Clone, Copy)]
@@ -38,7 +43,7 @@ impl Walk<'_> {
         }
         if cfg.predecessors[block].len() > 1 || !parameters.is_empty() {
             match cfg.loop_headed_by(block) {
-                Some(id) => self.start_loop(&liveness.loops[id], candidates),
+                Some(id) => self.start_loop(id, candidates),
                 None => {
                     candidates.extend(self.merged_candidates(block));
                     self.seat(candidates);
@@ -46,9 +51,9 @@ impl Walk<'_> {
             }
         }
         for variable in parameters.iter().filter_map(|&parameter| variables.of(parameter)) {
-            let register = self.locations[variable];
-            self.lodgings[self.webs.representative[variable]] = register;
-            self.steps.push(Step::Define(variable, register.map_or(self.slot(variable), Place::Register)));
+            let place = self.locations[variable].map_or(self.slot(variable), Place::Register);
+            self.lodgings[self.webs.representative[variable]] = Some(place);
+            self.steps.push(Step::Define(variable, place));
         }
         self.starts[block] = self.residents();
     }
@@ -96,35 +101,56 @@ impl Walk<'_> {
         candidates.collect()
     }
 
-    fn start_loop(&mut self, summary: &LoopSummary, mut candidates: Vec<Candidate>) {
-        let Problem { description, registers, variables, liveness, .. } = self.problem;
-        let mut room = SecondaryMap::<RegisterClassId, i64>::new();
+    fn start_loop(&mut self, id: LoopId, mut candidates: Vec<Candidate>) {
+        let Problem { description, registers, liveness, .. } = self.problem;
+        let summary = &liveness.loops[id];
+        let mut room = Room::new();
         for class in description.register_classes.keys() {
             room[class] = registers.usable(class).len() as i64 - i64::from(summary.pressure[class]);
         }
-        let fits = |variable: &&Value| self.homes.of[**variable].is_some() || room[variables[**variable].class] >= 0;
-        candidates.extend(summary.invariants.iter().filter(fits).map(|&it| self.candidate(it, self.locations[it])));
+        candidates
+            .extend(summary.invariants.iter().map(|&variable| self.candidate(variable, self.locations[variable])));
+        self.leave_out_excess(&mut candidates, room.clone());
+
         let residents = self.residents().into_iter();
         let mut unused: Vec<_> = residents.map(|it| self.candidate(it.variable, Some(it.register))).collect();
         unused.retain(|candidate| candidate.distance >= BEYOND_LOOP);
         unused.sort_by_key(|candidate| candidate.distance);
         self.seat(candidates);
+        unused.into_iter().for_each(|candidate| self.keep_through(summary, candidate, &mut room));
+        self.loop_residents.extend(self.holders.values().flatten().map(|&variable| (id, variable)));
+    }
 
-        let has_call = liveness.has_call(&summary.span);
-        for Candidate { variable, present, .. } in unused {
-            let (class, bits) = (variables[variable].class, variables[variable].bits);
-            let is_undisturbed = |&register: &RegisterId| {
-                self.holders[register].is_none()
-                    && (!has_call || registers.survives_calls(register, bits))
-                    && (self.homes.of[variable] == Some(register)
-                        || !self.homes.taken[register].overlaps(&summary.span))
-            };
-            let register = present.into_iter().chain(self.homes.of[variable]).find(is_undisturbed);
-            if let Some(register) = register.filter(|_| room[class] > 0) {
-                room[class] -= 1;
-                self.occupy(variable, register);
-                self.is_stored[variable] = false;
-            }
+    /// What a crowded loop would evict in every round had better stay in memory. An invariant costs only a reload.
+    fn leave_out_excess(&self, candidates: &mut Vec<Candidate>, mut room: Room) {
+        let Problem { variables, liveness, .. } = self.problem;
+        // One more register is needed for what is reloaded.
+        room.values_mut().for_each(|room| *room -= i64::from(*room < 0));
+        candidates.sort_by_key(|&Candidate { variable, distance, .. }| {
+            let is_parameter = liveness.definitions[variable].block == self.here.block;
+            (is_parameter, self.homes.of[variable].is_some(), Reverse(distance))
+        });
+        candidates.retain(|candidate| {
+            let room = &mut room[variables[candidate.variable].class];
+            *room += 1;
+            *room > 0
+        });
+    }
+
+    /// Leaves a variable that the loop does not use in a register, if nothing in the loop will evict it.
+    fn keep_through(&mut self, summary: &LoopSummary, Candidate { variable, present, .. }: Candidate, room: &mut Room) {
+        let Problem { registers, variables, liveness, .. } = self.problem;
+        let (class, bits) = (variables[variable].class, variables[variable].bits);
+        let is_undisturbed = |&register: &RegisterId| {
+            self.holders[register].is_none()
+                && (!liveness.has_call(&summary.span) || registers.survives_calls(register, bits))
+                && (self.homes.of[variable] == Some(register) || !self.homes.taken[register].overlaps(&summary.span))
+        };
+        let register = present.into_iter().chain(self.homes.of[variable]).find(is_undisturbed);
+        if let Some(register) = register.filter(|_| room[class] > 0) {
+            room[class] -= 1;
+            self.occupy(variable, register);
+            self.is_stored[variable] = false;
         }
     }
 

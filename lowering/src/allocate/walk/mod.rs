@@ -11,17 +11,18 @@ mod instruction;
 use std::mem;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use tdgen::model::RegisterId;
 
 use super::Problem;
 use super::homes::Homes;
-use super::liveness::{Point, STEP};
+use super::liveness::{BEYOND_LOOP, Point, STEP};
 use super::moves::{self, Move, Source};
 use super::variables::{Backing, is_alias};
 use super::webs::Webs;
 use crate::Result;
-use crate::ir::{Block, Inst, Place, Terminator, Value};
+use crate::ir::{Block, Inst, LoopId, Place, Terminator, Value};
 
 pub enum Step {
     /// The block's next instruction runs with these places.
@@ -53,8 +54,10 @@ struct Walk<'a> {
     problem: &'a Problem<'a>,
     webs: &'a Webs,
     homes: Homes,
-    /// For a column without a home, the register that its last block parameter got.
-    lodgings: SecondaryMap<Value, Option<RegisterId>>,
+    /// For each column, the place that its last block parameter got.
+    lodgings: SecondaryMap<Value, Option<Place>>,
+    /// What each loop starts its rounds with in registers.
+    loop_residents: FxHashSet<(LoopId, Value)>,
     holders: SecondaryMap<RegisterId, Option<Value>>,
     locations: SecondaryMap<Value, Option<RegisterId>>,
     /// Whether a variable in a register is in its slot too.
@@ -71,6 +74,7 @@ pub fn plan(problem: &Problem, webs: &Webs, homes: Homes) -> Result<Plan> {
         webs,
         homes,
         lodgings: SecondaryMap::new(),
+        loop_residents: FxHashSet::default(),
         holders: SecondaryMap::new(),
         locations: SecondaryMap::new(),
         is_stored: SecondaryMap::new(),
@@ -186,7 +190,7 @@ impl Walk<'_> {
     }
 
     fn home(&self, variable: Value) -> Option<RegisterId> {
-        self.homes.of[variable].or(self.lodgings[self.webs.representative[variable]])
+        self.homes.of[variable].or_else(|| self.lodgings[self.webs.representative[variable]]?.register())
     }
 
     fn slot(&self, variable: Value) -> Place {
@@ -249,7 +253,14 @@ impl Walk<'_> {
     /// How little a variable needs its register: by the distance to its next use, and twice that if it needs no store.
     fn dispensability(&self, variable: Value) -> u64 {
         let Problem { liveness, cfg, variables, .. } = self.problem;
-        let distance = liveness.distance(cfg, variable, self.here, self.homes.of[variable].is_some());
+        let is_bound_for_slot = matches!(self.lodgings[self.webs.representative[variable]], Some(Place::Spill(_)))
+            && liveness.use_from(variable, self.here.position) == Some(liveness.spans[self.here.block].end - STEP);
+        if is_bound_for_slot {
+            return BEYOND_LOOP;
+        }
+        let is_awaited =
+            cfg.innermost_loop(self.here.block).is_some_and(|id| self.loop_residents.contains(&(id, variable)));
+        let distance = liveness.distance(cfg, variable, self.here, is_awaited);
         let is_clean = self.is_stored[variable]
             || !matches!(variables[variable].backing, Backing::Slot)
             || liveness.weights[liveness.definitions[variable].block] < liveness.weights[self.here.block];
