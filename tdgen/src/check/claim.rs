@@ -89,3 +89,15 @@ impl Claim {
         }
     }
 }
+
+impl Demand {
+    /// The types that it is about, and the immediates.
+    pub fn exprs(&self) -> (Vec<&Expr>, &[Expr]) {
+        match self {
+            Demand::Use(used) => (used.operands.iter().chain(&used.results).collect(), &used.immediates),
+            Demand::Type { found, wanted } | Demand::Class { found: (found, _), wanted: (wanted, _) } => {
+                (vec![found, wanted], &[])
+            }
+        }
+    }
+}

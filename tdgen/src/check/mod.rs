@@ -1,7 +1,13 @@
 //! Checks what only shows once a description is whole and its types are concrete. Each check has its own file.
 
 mod claim;
+mod faults;
+mod instructions;
 mod names;
+mod registers;
+mod search;
+mod sequences;
+mod typing;
 
 pub use claim::{Claim, Demand, Domain, Requirement, Role, Use};
 pub use names::dialect_name;
@@ -21,7 +27,7 @@ pub struct Subjects {
     pub targets: Vec<Place>,
     /// In the order of `Description::sequences`, each with the places of its steps.
     pub sequences: Vec<(Place, Vec<Place>)>,
-    pub claims: Vec<(Place, Claim)>,
+    pub claims: Vec<Claim>,
 }
 
 pub struct OpSubject {
@@ -32,6 +38,34 @@ pub struct OpSubject {
     pub meaning: Option<Claim>,
 }
 
-pub fn check(_description: &Description, _subjects: &Subjects) -> Vec<Problem> {
-    Vec::new()
+impl OpSubject {
+    fn port_place(&self, name: &str) -> Place {
+        let span = self.ports.iter().find(|port| port.0 == name).map_or(self.place.span, |port| port.1);
+        Place { span, ..self.place.clone() }
+    }
+}
+
+pub fn check(description: &Description, subjects: &Subjects) -> Vec<Problem> {
+    let mut outcomes = Vec::new();
+    for (id, subject) in &subjects.ops {
+        let op = &description.ops[*id];
+        outcomes.push(names::op(op, subject));
+        outcomes.extend(subject.meaning.iter().map(|claim| typing::check(description, claim)));
+        outcomes.push(instructions::form(description, op, subject));
+        if subjects.complete && description.is_machine(op.dialect) {
+            outcomes.push(instructions::at_each_type(description, op, subject));
+        }
+    }
+    outcomes.extend(subjects.claims.iter().map(|claim| typing::check(description, claim)));
+    outcomes.extend(subjects.types.iter().map(|(id, place)| names::custom_type(description, *id, place)));
+    for (sequence, (place, steps)) in description.sequences.iter().zip(&subjects.sequences) {
+        outcomes.push(sequences::shape(sequence, place));
+        outcomes.push(sequences::steps(description, sequence, place, steps));
+    }
+    if subjects.complete {
+        outcomes.extend(subjects.classes.iter().map(|(id, place)| registers::class(description, *id, place)));
+        let targets = description.targets.iter().zip(&subjects.targets);
+        outcomes.extend(targets.map(|(target, place)| registers::target(description, target, place)));
+    }
+    outcomes.into_iter().filter_map(Result::err).collect()
 }

@@ -1,6 +1,8 @@
-//! Names must be ones that MLIR can load from IRDL.
+//! Names must be ones that MLIR can load from IRDL, and a dialect's own type must stand for something.
 
+use super::OpSubject;
 use crate::diagnostics::{Outcome, Place};
+use crate::model::{Description, Op, TypeDefId};
 
 /// MLIR 22's own dialects. Loading another under one of these names hides it or aborts.
 const UPSTREAM: &str = "acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf complex dlti \
@@ -15,11 +17,29 @@ pub fn dialect_name(name: &str, place: &Place) -> Outcome<()> {
     loadable(name, "a dialect", place)
 }
 
-pub fn loadable(name: &str, what: &str, place: &Place) -> Outcome<()> {
+fn loadable(name: &str, what: &str, place: &Place) -> Outcome<()> {
     let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
     if name.chars().all(allowed) && !name.starts_with(|c: char| c.is_ascii_digit() || c == '_') {
         return Ok(());
     }
     let problem = place.error(format!("`{name}` cannot name {what} in MLIR"));
     Err(problem.note("such a name starts with a lowercase letter, and goes on with those, digits and `_`"))
+}
+
+pub fn op(op: &Op, subject: &OpSubject) -> Outcome<()> {
+    loadable(&op.name, "an op", &subject.place)?;
+    op.signature.ports().try_for_each(|port| loadable(&port.name, "an operand or a result", &subject.port_place(&port.name)))
+}
+
+pub fn custom_type(description: &Description, id: TypeDefId, place: &Place) -> Outcome<()> {
+    let def = &description.types[id];
+    loadable(&def.name, "a type", place)?;
+    def.parameters.iter().try_for_each(|(name, ..)| loadable(name, "a type's parameter", place))?;
+    let ends = def.parameters.iter().map(|&(_, low, high)| [i128::from(low), high.into()]);
+    let corners = itertools::Itertools::multi_cartesian_product(ends);
+    let mut types = corners.filter_map(|arguments| description.custom_type(id, &arguments));
+    match types.find(|&ty| description.representation(ty).is_none()) {
+        Some(ty) => Err(place.error(format!("no type represents `{}`", description.type_name(ty)))),
+        None => Ok(()),
+    }
 }

@@ -48,7 +48,7 @@ impl Elaborator<'_> {
         let bound = self.expect_bound(&env, &matched, &guards, &replacement)?;
         let claim = self.claim(Role::Binding, &bound, &guards, Vec::new(), required.all);
         let origin = self.origin(place.span);
-        self.subjects.claims.push((place, claim));
+        self.subjects.claims.push(claim);
         let attributes = parameters.attributes;
         self.description.bindings.push(Binding { upstream, operands, attributes, guards, replacement, origin });
         Ok(())

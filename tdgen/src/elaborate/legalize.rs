@@ -58,7 +58,7 @@ impl Elaborator<'_> {
                 let mut claim =
                     Claim { role: Role::Row, ..Claim::over(&signature, self.unit.static_names(), required) };
                 claim.guards.extend(guard.clone().into_iter().flat_map(conjuncts));
-                self.subjects.claims.push((env.place(row.span), claim));
+                self.subjects.claims.push(claim);
                 Action::Replace(body)
             }
         };

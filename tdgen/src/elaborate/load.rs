@@ -37,6 +37,7 @@ struct File {
 
 pub struct Loader<'a> {
     sources: &'a dyn Sources,
+    roots: &'a [Root],
     pub files: SimpleFiles<String, String>,
     /// By canonical location, in the order of `files`.
     parsed: IndexMap<Location, File>,
@@ -47,8 +48,8 @@ pub struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(sources: &'a dyn Sources) -> Self {
-        Loader { sources, files: SimpleFiles::new(), parsed: IndexMap::new(), open: Vec::new(), own_roots: Vec::new() }
+    pub fn new(roots: &'a [Root], sources: &'a dyn Sources) -> Self {
+        Loader { sources, roots, files: SimpleFiles::new(), parsed: IndexMap::new(), open: Vec::new(), own_roots: Vec::new() }
     }
 
     /// The text, without what differs between editors.
@@ -109,7 +110,8 @@ fn error_at(place: Option<&Place>, message: String) -> Problem {
 }
 
 impl Elaborator<'_> {
-    pub(super) fn load_roots(&mut self, roots: &[Root]) {
+    pub(super) fn load_roots(&mut self) {
+        let roots = self.loader.roots;
         let mut files = Vec::new();
         for root in roots {
             let file =
@@ -208,8 +210,15 @@ impl Elaborator<'_> {
         if let Ok(dialect) = dialect {
             self.loader.parsed[file].dialect = Some(dialect);
             self.current = dialect;
+            let (ops, claims) = (self.subjects.ops.len(), self.subjects.claims.len());
             items[1..].iter().filter(|item| !is_import(item)).for_each(|item| self.item(&Env::new(dialect), item));
             self.resolve_inverses();
+            // A shipped dialect was checked when it was itself the root.
+            let is_shipped = matches!(self.loader.parsed[file].location, Location::Shipped(_));
+            if is_shipped && !self.loader.roots.contains(&Root::Shipped(name.text.to_string())) {
+                self.subjects.ops.truncate(ops);
+                self.subjects.claims.truncate(claims);
+            }
         }
         self.loader.open.pop();
         dialect

@@ -51,7 +51,7 @@ pub struct Elaborated {
 
 pub fn elaborate(roots: &[Root], sources: &dyn Sources) -> Elaborated {
     let mut elaborator = Elaborator {
-        loader: load::Loader::new(sources),
+        loader: load::Loader::new(roots, sources),
         description: Description::default(),
         namespaces: PrimaryMap::new(),
         current: DialectId::from_u32(0),
@@ -65,7 +65,7 @@ pub fn elaborate(roots: &[Root], sources: &dyn Sources) -> Elaborated {
         steps: 0,
         depth: 0,
     };
-    elaborator.load_roots(roots);
+    elaborator.load_roots();
     let Elaborator { loader, description, mut subjects, problems, incomplete, steps, .. } = elaborator;
     subjects.complete = problems.is_empty();
     if incomplete || steps > MAX_STEPS {

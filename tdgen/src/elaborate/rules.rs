@@ -41,7 +41,7 @@ impl Elaborator<'_> {
         }
         let bound = self.expect_bound(&env, &matched, &guards, &replacement)?;
         let claim = self.claim(Role::Rule, &bound, &guards, given.all, required);
-        self.subjects.claims.push((env.place(rule.name.span), claim));
+        self.subjects.claims.push(claim);
 
         let value_names = self.unit.values.values().map(|value| value.name.to_string()).collect();
         let rewrite = Rewrite { pattern, guards, replacement, static_names: self.unit.static_names(), value_names };

@@ -59,7 +59,7 @@ impl Elaborator<'_> {
         let steps = steps.into_iter().collect::<Option<_>>().ok_or(Problem::SILENT)?;
 
         let claim = Claim::over(&signature, self.unit.static_names(), progress.requirements.all);
-        self.subjects.claims.push((env.place(name.span), Claim { role: Role::Sequence, ..claim }));
+        self.subjects.claims.push(Claim { role: Role::Sequence, ..claim });
         let places = written.steps.iter().map(|step| env.place(step.instruction.span)).collect();
         self.subjects.sequences.push((env.place(name.span), places));
         self.description.sequences.push(Sequence { role, signature, steps, origin: self.origin(name.span) });
