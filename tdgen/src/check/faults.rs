@@ -17,17 +17,34 @@ pub enum Depth {
 pub enum Fault {
     /// As `wider(i128)`.
     NoSuchType,
-    OutsideSet { parameter: usize, ty: Type },
+    OutsideSet {
+        parameter: usize,
+        ty: Type,
+    },
     /// A `where` over types alone.
     TypeGuard,
     /// The port is `None` when no op is involved.
-    Mismatch { port: Option<usize>, found: Type, wanted: Type },
-    Class { found: RegisterClassId, wanted: RegisterClassId },
+    Mismatch {
+        port: Option<usize>,
+        found: Type,
+        wanted: Type,
+    },
+    Class {
+        found: RegisterClassId,
+        wanted: RegisterClassId,
+    },
     /// An immediate overflows or divides by zero.
     NoValue,
-    OutOfBounds { immediate: usize, value: i128, low: i128, high: i128 },
+    OutOfBounds {
+        immediate: usize,
+        value: i128,
+        low: i128,
+        high: i128,
+    },
     /// A list where an integer is wanted, or a constant with the wrong number of lanes.
-    WrongSort { immediate: usize },
+    WrongSort {
+        immediate: usize,
+    },
     ImmediateGuard,
 }
 
@@ -92,7 +109,11 @@ fn test_types(description: &Description, used: &Use, types: &[Type]) -> Result<S
     for (at, (port, &found)) in signature.ports().zip(types).enumerate() {
         same(Some(at), found, port.ty.ty(description, &inner).ok_or(Fault::NoSuchType)?)?;
     }
-    if signature.type_guards().all(|guard| guard.holds(description, &inner)) { Ok(inner) } else { Err(Fault::TypeGuard) }
+    if signature.type_guards().all(|guard| guard.holds(description, &inner)) {
+        Ok(inner)
+    } else {
+        Err(Fault::TypeGuard)
+    }
 }
 
 fn test_immediates(description: &Description, used: &Use, statics: &Statics, mut inner: Statics) -> Result<(), Fault> {
@@ -109,7 +130,8 @@ fn test_immediates(description: &Description, used: &Use, statics: &Statics, mut
             }
         };
         let datum = datum.ok_or(Fault::WrongSort { immediate })?;
-        let outside = datum.int().zip(declared.bounds(description, &inner)).filter(|(value, bounds)| !bounds.contains(value));
+        let outside =
+            datum.int().zip(declared.bounds(description, &inner)).filter(|(value, bounds)| !bounds.contains(value));
         if let Some((value, bounds)) = outside {
             return Err(Fault::OutOfBounds { immediate, value, low: *bounds.start(), high: *bounds.end() });
         }

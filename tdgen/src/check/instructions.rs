@@ -30,7 +30,9 @@ pub fn form(description: &Description, op: &Op, subject: &OpSubject) -> Outcome<
         "only an op with a label has a `reach`"
     } else if op.is_branch() && !gives_bit {
         "a branch has one result, of type `i1`"
-    } else if inverse.is_some_and(|inverse| !op.is_branch() || !inverse.is_branch() || inverse.signature.order != signature.order) {
+    } else if inverse
+        .is_some_and(|inverse| !op.is_branch() || !inverse.is_branch() || inverse.signature.order != signature.order)
+    {
         "an op and its `inverse` must be branches with the same operands and immediates"
     } else {
         return Ok(());
@@ -49,7 +51,11 @@ pub fn at_each_type(description: &Description, op: &Op, subject: &OpSubject) -> 
                 return Ok(());
             }
             let shown = op.signature.type_parameters.iter().filter_map(|parameter| {
-                Some(format!(" with {} = {}", parameter.name, description.type_name(statics.get(parameter.slot)?.ty()?)))
+                Some(format!(
+                    " with {} = {}",
+                    parameter.name,
+                    description.type_name(statics.get(parameter.slot)?.ty()?)
+                ))
             });
             Err(asm_place.error(format!("this text has no value{}", shown.format(","))))
         });
@@ -66,7 +72,9 @@ fn with_registers(description: &Description, op: &Op, subject: &OpSubject, mut s
         let place = || subject.port_place(&port.name);
         let ty = port.ty.ty(description, &statics).ok_or_else(|| place().error("this port's type does not exist"))?;
         let name = || description.type_name(ty);
-        let class = description.port_class(port, ty).ok_or_else(|| place().error(format!("no register class holds `{}`", name())))?;
+        let class = description
+            .port_class(port, ty)
+            .ok_or_else(|| place().error(format!("no register class holds `{}`", name())))?;
         let held = &description.register_classes[class];
         if !held.types.contains(&ty) {
             return Err(place().error(format!("`{}` does not hold `{}`", held.name, name())));
@@ -74,7 +82,8 @@ fn with_registers(description: &Description, op: &Op, subject: &OpSubject, mut s
         held.members.first().inspect(|&&register| statics.set(port.slot, Datum::Register(register, ty)));
         classes.push(class);
     }
-    shared_classes(description, signature, op.is_view(), &classes).map_err(|(port, message)| subject.port_place(port).error(message))?;
+    shared_classes(description, signature, op.is_view(), &classes)
+        .map_err(|(port, message)| subject.port_place(port).error(message))?;
     let labels = signature.immediates.iter().filter(|it| matches!(it.kind, ImmediateKind::Label | ImmediateKind::Pool));
     labels.for_each(|label| statics.set(label.slot, Datum::Text("label".into())));
     Ok(statics)
@@ -91,12 +100,22 @@ fn shared_classes<'a>(
     let results = signature.results.iter().enumerate();
     let ties = results.filter_map(|(at, result)| Some(vec![result.tied.or(is_view.then_some(0))?, operands + at]));
     let result_tuples = signature.result_tuples.iter().map(|tuple| tuple.start + operands..tuple.end + operands);
-    let tuples = signature.operand_tuples.iter().cloned().chain(result_tuples).map(|tuple| (tuple.len(), tuple.collect()));
+    let tuples =
+        signature.operand_tuples.iter().cloned().chain(result_tuples).map(|tuple| (tuple.len(), tuple.collect()));
     for (registers, ports) in ties.map(|ports| (1, ports)).chain(tuples) {
         let name = ports.last().and_then(|&last| signature.ports().nth(last)).map_or("", |port| &port.name);
-        match ports.iter().filter_map(|&at| classes.get(at)).map(|&class| &description.register_classes[class]).dedup_by(|a, b| a.name == b.name).collect_vec()[..] {
+        match ports
+            .iter()
+            .filter_map(|&at| classes.get(at))
+            .map(|&class| &description.register_classes[class])
+            .dedup_by(|a, b| a.name == b.name)
+            .collect_vec()[..]
+        {
             [first, second, ..] => {
-                return Err((name, format!("these ports must be in one class, but are in `{}` and `{}`", first.name, second.name)));
+                return Err((
+                    name,
+                    format!("these ports must be in one class, but are in `{}` and `{}`", first.name, second.name),
+                ));
             }
             [class] if class.members.len() < registers => {
                 return Err((name, format!("`{}` has too few registers for this tuple", class.name)));

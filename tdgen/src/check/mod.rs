@@ -5,6 +5,7 @@ mod faults;
 mod instructions;
 mod names;
 mod registers;
+mod representation;
 mod search;
 mod sequences;
 mod typing;
@@ -57,7 +58,10 @@ pub fn check(description: &Description, subjects: &Subjects) -> Vec<Problem> {
         }
     }
     outcomes.extend(subjects.claims.iter().map(|claim| typing::check(description, claim)));
-    outcomes.extend(subjects.types.iter().map(|(id, place)| names::custom_type(description, *id, place)));
+    for (id, place) in &subjects.types {
+        outcomes.push(names::custom_type(&description.types[*id], place));
+        outcomes.push(representation::check(description, *id, place));
+    }
     for (sequence, (place, steps)) in description.sequences.iter().zip(&subjects.sequences) {
         outcomes.push(sequences::shape(sequence, place));
         outcomes.push(sequences::steps(description, sequence, place, steps));

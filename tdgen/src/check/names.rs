@@ -1,8 +1,8 @@
-//! Names must be ones that MLIR can load from IRDL, and a dialect's own type must stand for something.
+//! Names must be ones that MLIR can load from IRDL.
 
 use super::OpSubject;
 use crate::diagnostics::{Outcome, Place};
-use crate::model::{Description, Op, TypeDefId};
+use crate::model::{Op, TypeDef};
 
 /// MLIR 22's own dialects. Loading another under one of these names hides it or aborts.
 const UPSTREAM: &str = "acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf complex dlti \
@@ -28,18 +28,12 @@ fn loadable(name: &str, what: &str, place: &Place) -> Outcome<()> {
 
 pub fn op(op: &Op, subject: &OpSubject) -> Outcome<()> {
     loadable(&op.name, "an op", &subject.place)?;
-    op.signature.ports().try_for_each(|port| loadable(&port.name, "an operand or a result", &subject.port_place(&port.name)))
+    op.signature
+        .ports()
+        .try_for_each(|port| loadable(&port.name, "an operand or a result", &subject.port_place(&port.name)))
 }
 
-pub fn custom_type(description: &Description, id: TypeDefId, place: &Place) -> Outcome<()> {
-    let def = &description.types[id];
+pub fn custom_type(def: &TypeDef, place: &Place) -> Outcome<()> {
     loadable(&def.name, "a type", place)?;
-    def.parameters.iter().try_for_each(|(name, ..)| loadable(name, "a type's parameter", place))?;
-    let ends = def.parameters.iter().map(|&(_, low, high)| [i128::from(low), high.into()]);
-    let corners = itertools::Itertools::multi_cartesian_product(ends);
-    let mut types = corners.filter_map(|arguments| description.custom_type(id, &arguments));
-    match types.find(|&ty| description.representation(ty).is_none()) {
-        Some(ty) => Err(place.error(format!("no type represents `{}`", description.type_name(ty)))),
-        None => Ok(()),
-    }
+    def.parameters.iter().try_for_each(|(name, ..)| loadable(name, "a type's parameter", place))
 }

@@ -10,7 +10,9 @@ pub fn class(description: &Description, id: RegisterClassId, place: &Place) -> O
             let text = Expr::Text(vec![Expr::Literal(Datum::Register(register, ty))]);
             if text.evaluate(description, &Statics::default()).is_none() {
                 let (register, ty) = (&description.registers[register].name, description.type_name(ty));
-                return Err(place.error(format!("the `spelling` of `{}` gives no text for `{register}` as `{ty}`", class.name)));
+                return Err(
+                    place.error(format!("the `spelling` of `{}` gives no text for `{register}` as `{ty}`", class.name))
+                );
             }
         }
     }
@@ -27,7 +29,8 @@ pub fn target(description: &Description, target: &Target, place: &Place) -> Outc
         let register = &description.registers[register];
         if !register.reserved {
             let problem = place.error(format!("the {role} pointer `{}` is not reserved", register.name));
-            return Err(problem.help(format!("add it to `reserved` in `{}`", description.register_classes[register.class].name)));
+            return Err(problem
+                .help(format!("add it to `reserved` in `{}`", description.register_classes[register.class].name)));
         }
     }
     Ok(())

@@ -69,7 +69,9 @@ impl<'a> Search<'a> {
     pub fn new(description: &'a Description, claim: &'a Claim) -> Self {
         let variables = claim.variables.iter().map(|(slot, domain)| (*slot, domain));
         let variables = variables.sorted_by_key(|(_, domain)| !matches!(domain, Domain::Types(_))).collect_vec();
-        let sets = || variables.iter().filter_map(|(_, domain)| if let Domain::Types(set) = domain { Some(set) } else { None });
+        let sets = || {
+            variables.iter().filter_map(|(_, domain)| if let Domain::Types(set) = domain { Some(set) } else { None })
+        };
         let types = sets().map(|set| set.members().unwrap_or_else(|| samples(description, claim, set))).collect_vec();
         let is_finite = sets().all(|set| set.members().is_some());
         let choices = if is_finite { types.iter().map(Vec::len).fold(2, usize::saturating_mul).min(20_000) } else { 0 };
@@ -124,7 +126,9 @@ impl<'a> Search<'a> {
 
     fn holds(&self, condition: &Condition) -> bool {
         match condition {
-            Condition::Guard(guard) => evaluate(self.description, guard, &self.statics).is_some_and(|truth| truth != Datum::Int(0)),
+            Condition::Guard(guard) => {
+                evaluate(self.description, guard, &self.statics).is_some_and(|truth| truth != Datum::Int(0))
+            }
             Condition::Given(given, depth) => faults::matches(self.description, &given.demand, &self.statics, *depth),
         }
     }
@@ -136,7 +140,8 @@ impl<'a> Search<'a> {
             Domain::Integers(None) => SAMPLE_INTEGERS.map(Datum::Int).into(),
             Domain::Integers(Some((low, high))) => {
                 let Some((low, high)) = bound(low).zip(bound(high)) else { return Vec::new() };
-                let values = [low, high].into_iter().chain(SAMPLE_INTEGERS).filter(|value| (low..=high).contains(value));
+                let values =
+                    [low, high].into_iter().chain(SAMPLE_INTEGERS).filter(|value| (low..=high).contains(value));
                 values.unique().take(4).map(Datum::Int).collect()
             }
             Domain::Lists => {
@@ -159,7 +164,8 @@ fn samples(description: &Description, claim: &Claim, set: &TypeSet) -> Vec<Type>
         }
     }
     let custom = description.types.iter().flat_map(|(id, def)| {
-        let (lows, highs): (Vec<_>, Vec<_>) = def.parameters.iter().map(|it| (i128::from(it.1), i128::from(it.2))).unzip();
+        let (lows, highs): (Vec<_>, Vec<_>) =
+            def.parameters.iter().map(|it| (i128::from(it.1), i128::from(it.2))).unzip();
         [highs, lows].into_iter().filter_map(move |arguments| description.custom_type(id, &arguments))
     });
     let general = SAMPLE_TYPES.map(|(lanes, element)| Type { element, lanes });

@@ -48,9 +48,13 @@ pub fn steps(description: &Description, sequence: &Sequence, place: &Place, step
     for (step, place) in sequence.steps.iter().zip(step_places) {
         let op = &description.ops[step.op];
         if op.asm.is_none() {
-            return Err(place.error(format!("`{}` has no `asm`, so it is no instruction", description.op_name(step.op))));
+            return Err(
+                place.error(format!("`{}` has no `asm`, so it is no instruction", description.op_name(step.op)))
+            );
         }
-        if let Some(port) = unwritten.iter().find(|port| step.operands.iter().any(|it| it.register == Expr::Variable(port.slot))) {
+        if let Some(port) =
+            unwritten.iter().find(|port| step.operands.iter().any(|it| it.register == Expr::Variable(port.slot)))
+        {
             return Err(place.error(format!("`{}` is read before it is written", port.name)));
         }
         for result in &step.results {
@@ -65,7 +69,9 @@ pub fn steps(description: &Description, sequence: &Sequence, place: &Place, step
         for (declared, result) in op.signature.results.iter().zip(&step.results) {
             let operand = declared.tied.and_then(|at| step.operands.get(at));
             if operand.is_some_and(|it| is_fixed(it) && is_fixed(result) && it.register != result.register) {
-                return Err(place.error(format!("`{}` overwrites an operand, so both must be the same register", op.name)));
+                return Err(
+                    place.error(format!("`{}` overwrites an operand, so both must be the same register", op.name))
+                );
             }
         }
     }
@@ -74,7 +80,9 @@ pub fn steps(description: &Description, sequence: &Sequence, place: &Place, step
 
 fn not_writable<'a>(description: &'a Description, sequence: &'a Sequence, port: &StepPort) -> Option<&'a str> {
     match port.register {
-        Expr::Literal(Datum::Register(id, _)) => Some(&description.registers[id]).filter(|it| !it.reserved).map(|it| &*it.name),
+        Expr::Literal(Datum::Register(id, _)) => {
+            Some(&description.registers[id]).filter(|it| !it.reserved).map(|it| &*it.name)
+        }
         Expr::Variable(slot) => sequence.signature.operands.iter().find(|it| it.slot == slot).map(|it| &*it.name),
         _ => None,
     }

@@ -19,7 +19,9 @@ struct Finding<'a> {
 
 pub fn check(description: &Description, claim: &Claim) -> Outcome<()> {
     let is_closed = |given: &&Requirement| given.demand.exprs().0.iter().all(|ty| ty.free_slots().is_empty());
-    if let Some(finding) = findings(description, claim.given.iter().filter(is_closed), &Statics::default(), Depth::Types).next() {
+    if let Some(finding) =
+        findings(description, claim.given.iter().filter(is_closed), &Statics::default(), Depth::Types).next()
+    {
         return Err(finding.problem(description, claim).note("so this pattern matches nothing"));
     }
     let mut search = Search::new(description, claim);
@@ -31,7 +33,8 @@ pub fn check(description: &Description, claim: &Claim) -> Outcome<()> {
         for depth in [Depth::Types, Depth::Immediates].into_iter().take(1 + usize::from(tries_immediates)) {
             let concerned = claim.required.iter().filter(|it| depth == Depth::Types || !it.demand.exprs().1.is_empty());
             let found = findings(description, concerned, statics, depth);
-            let (errors, mut excuses): (Vec<_>, Vec<_>) = found.partition(|it| is_error(it.fault, claim.role, is_finite));
+            let (errors, mut excuses): (Vec<_>, Vec<_>) =
+                found.partition(|it| is_error(it.fault, claim.role, is_finite));
             if depth == Depth::Types && !excuses.is_empty() {
                 first_excuse.get_or_insert(excuses.swap_remove(0));
                 return Next::Types;
@@ -46,8 +49,15 @@ pub fn check(description: &Description, claim: &Claim) -> Outcome<()> {
     });
     let never = first_excuse.filter(|it| complete && !applies && !matches!(it.fault, Fault::NoSuchType));
     match (error, never) {
+        (Some(error), _) if claim.role == Role::Rule && !is_finite && matches!(error.fault, Fault::Mismatch { .. }) => {
+            Err(error
+                .problem(description, claim)
+                .help("tie the types on the left, as in `op<T>(a: T)`, or with `when`"))
+        }
         (Some(error), _) => Err(error.problem(description, claim)),
-        (None, Some(excuse)) => Err(excuse.problem(description, claim).note("no other type that was tried fits either")),
+        (None, Some(excuse)) => {
+            Err(excuse.problem(description, claim).note("no other type that was tried fits either"))
+        }
         (None, None) => Ok(()),
     }
 }
@@ -112,7 +122,9 @@ impl Finding<'_> {
                 let [found, wanted] = [found, wanted].map(|class| &description.register_classes[class].name);
                 place.error(format!("expected a register of `{wanted}`, found one of `{found}`"))
             }
-            (Fault::NoSuchType, _) | (_, Demand::Type { .. } | Demand::Class { .. }) => place.error("a type here does not exist"),
+            (Fault::NoSuchType, _) | (_, Demand::Type { .. } | Demand::Class { .. }) => {
+                place.error("a type here does not exist")
+            }
             (_, Demand::Use(used)) => self.use_problem(description, claim, used),
         };
         let shown = claim.names.iter().enumerate().filter(|(_, name)| !name.is_empty()).filter_map(|(slot, name)| {
@@ -130,7 +142,8 @@ impl Finding<'_> {
         let (signature, op_name) = (&op.signature, &op.name);
         let name = |ty| description.type_name(ty);
         let argument = |at: usize| Place { span: used.spans.get(at).copied().unwrap_or(place.span), ..place.clone() };
-        let types = |exprs: &[Expr]| exprs.iter().filter_map(|ty| ty.ty(description, &self.statics)).map(name).join(", ");
+        let types =
+            |exprs: &[Expr]| exprs.iter().filter_map(|ty| ty.ty(description, &self.statics)).map(name).join(", ");
         match self.fault {
             Fault::OutsideSet { parameter, ty } => {
                 let parameter = &signature.type_parameters[parameter];
@@ -145,7 +158,8 @@ impl Finding<'_> {
             Fault::OutOfBounds { immediate, value, low, high } => {
                 let giver = if claim.role == Role::Meaning { "meaning" } else { "rule" };
                 let port = &signature.immediates[immediate].name;
-                let message = format!("`{op_name}` takes `{port}` from {low} to {high}, but this {giver} can give it {value}");
+                let message =
+                    format!("`{op_name}` takes `{port}` from {low} to {high}, but this {giver} can give it {value}");
                 let problem = argument(used.operands.len() + immediate).error(message).label(format!("may be {value}"));
                 let Expr::Variable(slot) = used.immediates[immediate] else { return problem };
                 let keyword = if claim.role == Role::Meaning { "where" } else { "when" };
@@ -157,14 +171,18 @@ impl Finding<'_> {
                     ImmediateKind::Int(_) => "an integer".to_owned(),
                     ImmediateKind::List => "a list".to_owned(),
                     ImmediateKind::Symbol | ImmediateKind::Label => "a symbol".to_owned(),
-                    ImmediateKind::Constant | ImmediateKind::Pool => format!("a constant of type `{}`", types(&used.results)),
+                    ImmediateKind::Constant | ImmediateKind::Pool => {
+                        format!("a constant of type `{}`", types(&used.results))
+                    }
                 };
                 argument(used.operands.len() + immediate).error(format!("this is not {wanted}"))
             }
             _ => {
                 let problem = place.error(format!("this breaks a `where` of `{op_name}`"));
                 let origin = format!("{}:{}", description.files[op.origin.file as usize], op.origin.line);
-                problem.label(format!("used as ({}) -> ({})", types(&used.operands), types(&used.results))).note(format!("see {origin}"))
+                problem
+                    .label(format!("used as ({}) -> ({})", types(&used.operands), types(&used.results)))
+                    .note(format!("see {origin}"))
             }
         }
     }

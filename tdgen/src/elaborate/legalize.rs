@@ -43,7 +43,7 @@ impl Elaborator<'_> {
                 env.bind(&name, value);
             }
         }
-        let guard = row.guard.as_ref().map(|guard| self.conditions(&env, guard, &signature)).transpose()?;
+        let guard = row.guard.as_ref().map(|guard| self.condition(&env, guard, &signature)).transpose()?;
         let name = format!("`{}`", self.description.ops[op].name);
         let action = match &row.action {
             ast::Action::Named(word) => named_action(&env, word)?,

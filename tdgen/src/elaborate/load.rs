@@ -49,7 +49,14 @@ pub struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     pub fn new(roots: &'a [Root], sources: &'a dyn Sources) -> Self {
-        Loader { sources, roots, files: SimpleFiles::new(), parsed: IndexMap::new(), open: Vec::new(), own_roots: Vec::new() }
+        Loader {
+            sources,
+            roots,
+            files: SimpleFiles::new(),
+            parsed: IndexMap::new(),
+            open: Vec::new(),
+            own_roots: Vec::new(),
+        }
     }
 
     /// The text, without what differs between editors.

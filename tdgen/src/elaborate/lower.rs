@@ -7,7 +7,7 @@ use super::fold::MAX_DEPTH;
 use super::scope::Env;
 use super::terms::Draft;
 use super::unit::{NodeId, NodeKind};
-use super::value::{Kind, Value};
+use super::value::{Kind, Value, int};
 use crate::check::{Demand, Requirement, Use};
 use crate::diagnostics::{Outcome, Place, Problem, counted};
 use crate::model::{Application, Body, Builtin, CoreOp, Datum, Expr, Slot, Statement, Term};
@@ -86,6 +86,9 @@ impl Elaborator<'_> {
         let node = self.unit.nodes[id].clone();
         let known = |variable| self.unit.solver.known(variable).cloned().ok_or_else(|| self.not_inferred(id));
         let ty = node.ty.map(known).transpose()?;
+        if let Some((&count, ty)) = self.unit.lane_counts.get(&id).zip(ty.as_ref()) {
+            requirements.same_type(&Expr::Builtin(Builtin::WithLanes, vec![ty.clone(), int(count as i128)]), ty, place);
+        }
         match (node.kind, ty) {
             (NodeKind::Apply { op, operands, immediates }, ty) => {
                 let mut spans = operands.iter().map(|&operand| self.unit.nodes[operand].place.span).collect_vec();

@@ -89,11 +89,10 @@ impl Elaborator<'_> {
     }
 
     fn spelling(&mut self, value: &Value, place: &Place) -> Outcome<FunctionId> {
-        let function = match value {
-            Value::Function(function) if self.description.functions[*function].parameters.len() == 1 => *function,
-            _ => return Err(place.error("expected a function from a register to its text")),
-        };
-        Ok(function)
+        match *value {
+            Value::Function(function) if self.description.functions[function].parameters.len() == 1 => Ok(function),
+            _ => Err(place.error("expected a function from a register to its text")),
+        }
     }
 
     pub(super) fn registers_of(&mut self, value: &Value, place: &Place) -> Outcome<Vec<RegisterId>> {

@@ -146,7 +146,7 @@ impl Elaborator<'_> {
                 building.subject.asm = Some(env.place(text.span));
             }
             EntryKind::Where(condition) => {
-                let condition = self.conditions(env, condition, signature)?;
+                let condition = self.condition(env, condition, signature)?;
                 signature.guards.extend(conjuncts(condition));
             }
             EntryKind::Commutative(a, b) => {

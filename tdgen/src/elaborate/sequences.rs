@@ -49,7 +49,7 @@ impl Elaborator<'_> {
         let mut env = env.clone();
         self.open_signature(&signature, name.span).into_iter().for_each(|(name, value)| env.bind(&name, value));
         for guard in &written.guards {
-            let guard = self.conditions(&env, guard, &signature)?;
+            let guard = self.condition(&env, guard, &signature)?;
             signature.guards.extend(conjuncts(guard));
         }
         (self.unit.ports_are_registers, self.unit.own_ops_first) = (true, true);

@@ -9,7 +9,7 @@ use super::definitions::distinct;
 use super::scope::Env;
 use super::unit::Unit;
 use super::value::{Kind, PortValue, Set, Value, int};
-use crate::diagnostics::{Outcome, Place, Span};
+use crate::diagnostics::{Outcome, Span};
 use crate::model::{
     Datum, Expr, Immediate, ImmediateKind, Parameter, Port, Signature, Slot, TypeFamily, TypeParameter, TypeSet,
 };
@@ -82,7 +82,6 @@ impl Elaborator<'_> {
         for parameter in &written.type_parameters {
             self.type_parameter(&mut env, parameter, slots[&parameter.name.text], &mut signature)?;
         }
-        let types_only = env.clone();
         for port in &written.parameters.ports {
             let slot = slots[&port.name.text];
             match port
@@ -117,7 +116,7 @@ impl Elaborator<'_> {
         for (written, parameter) in written.type_parameters.iter().zip(&signature.type_parameters) {
             if !signature.ports().any(|port| port.ty == Expr::Variable(parameter.slot)) {
                 let message = format!("`{}` must be the whole type of some operand or result", parameter.name);
-                return Err(types_only.error(written.name.span, message));
+                return Err(env.error(written.name.span, message));
             }
             if let Some(default) = &written.default {
                 defaults.push((parameter.slot, self.static_expr(&env, default, Kind::Type)?));
@@ -205,15 +204,15 @@ impl Elaborator<'_> {
         names
     }
 
-    /// The conditions of a `where` or a `when` over a signature.
-    pub(super) fn conditions(&mut self, env: &Env, condition: &ast::Expr, signature: &Signature) -> Outcome<Expr> {
-        let condition_place: Place = env.place(condition.span);
+    /// The condition of a `where` or a `when` over a signature.
+    pub(super) fn condition(&mut self, env: &Env, condition: &ast::Expr, signature: &Signature) -> Outcome<Expr> {
+        let place = env.place(condition.span);
         let registers = std::mem::replace(&mut self.unit.ports_are_registers, false);
         let condition = self.static_expr(env, condition, Kind::Int);
         self.unit.ports_are_registers = registers;
-        match (condition?, signature) {
-            (condition, _) if !signature.ports().any(|port| condition.mentions(port.slot)) => Ok(condition),
-            _ => Err(condition_place.error("a condition cannot depend on a port's register")),
+        match condition? {
+            condition if !signature.ports().any(|port| condition.mentions(port.slot)) => Ok(condition),
+            _ => Err(place.error("a condition cannot depend on a port's register")),
         }
     }
 }

@@ -7,10 +7,11 @@ use super::infer::TypeVariable;
 use super::names::{Name, Space};
 use super::operators::Argument;
 use super::scope::Env;
+use super::signature::kind_of;
 use super::unit::{Node, NodeId, NodeKind};
-use super::value::{Kind, Value};
+use super::value::{Kind, Value, int};
 use crate::diagnostics::{Outcome, Place, counted};
-use crate::model::{Builtin, CoreOp, Expr, ImmediateKind, OpId, Parameter, Slot, ValueSlot};
+use crate::model::{Builtin, CoreOp, DialectId, Expr, ImmediateKind, OpId, Parameter, Slot, ValueSlot};
 use crate::syntax::ast::{self, Annotation, Word};
 
 /// A `Body` before its types are known.
@@ -69,7 +70,7 @@ impl Elaborator<'_> {
     }
 
     fn apply_core(&mut self, op: CoreOp, arguments: &[Value], place: &Place) -> Outcome<NodeId> {
-        let core = crate::model::DialectId::from_u32(0);
+        let core = DialectId::from_u32(0);
         let name = Name { dialect: Some(core), word: Word { text: op.to_string().into(), span: place.span } };
         let Some(Value::Op(op)) = self.global(&Env::new(core), Space::Op, &name) else {
             return Err(place.error(format!("this needs `core.{op}`, which is not defined yet")));
@@ -86,7 +87,7 @@ impl Elaborator<'_> {
         self.spend(lanes.len(), || place.clone())?;
         let mut vector = self.apply_core(CoreOp::Poison, &[], place)?;
         let element = self.unit.solver.variable(None);
-        let ty = self.unit.solver.vector_of(element, super::value::int(lanes.len() as i128));
+        let ty = self.unit.solver.vector_of(element, int(lanes.len() as i128));
         self.unify_node(vector, ty);
         for (at, lane) in lanes.iter().enumerate() {
             let lane = self.operand(lane, place)?;
@@ -94,6 +95,7 @@ impl Elaborator<'_> {
             let arguments = [Value::Term(vector), Value::Term(lane), Value::int(at as i128)];
             vector = self.apply_core(CoreOp::Insert, &arguments, place)?;
         }
+        self.unit.lane_counts.insert(vector, lanes.len());
         Ok(vector)
     }
 
@@ -142,11 +144,9 @@ impl Elaborator<'_> {
 
     /// The expression of an immediate, or `None` for a constant with floats in it, which waits for its type.
     pub(super) fn immediate(&mut self, op: OpId, at: usize, (value, place): &Argument) -> Outcome<Option<Expr>> {
-        let kind = super::signature::kind_of(&self.description.ops[op].signature.immediates[at].kind);
-        let is_constant = matches!(
-            self.description.ops[op].signature.immediates[at].kind,
-            ImmediateKind::Constant | ImmediateKind::Pool
-        );
+        let declared = &self.description.ops[op].signature.immediates[at].kind;
+        let (kind, is_constant) =
+            (kind_of(declared), matches!(declared, ImmediateKind::Constant | ImmediateKind::Pool));
         match value {
             Value::Float(_) if is_constant => Ok(None),
             Value::List(lanes) if is_constant && lanes.iter().any(|lane| matches!(lane, Value::Float(_))) => Ok(None),
@@ -223,7 +223,7 @@ impl Elaborator<'_> {
             let problem = place.error("only a new name in a pattern can be marked as an immediate");
             return Err(problem.note(format!("this is {} already", self.describe(value))));
         };
-        let matched = self.matched_static(name, super::signature::kind_of(&kind));
+        let matched = self.matched_static(name, kind_of(&kind));
         let variable = self.static_of(&matched, Kind::Unknown, place)?;
         if let ImmediateKind::Int(bounds) = kind {
             self.unit.guards.push(Expr::Builtin(Builtin::IsSplat, vec![variable.clone()]));

@@ -24,6 +24,8 @@ pub struct Unit {
     pub guards: Vec<Expr>,
     /// What `a: Set` asks, once the type of `a` has an expression.
     pub bounded: Vec<(TypeVariable, TypeSet)>,
+    /// The last term of each `[a, b, ...]`, and how many lanes it was given.
+    pub lane_counts: IndexMap<NodeId, usize>,
     pub allows_terms: bool,
     pub allows_facts: bool,
     pub ports_are_registers: bool,

@@ -2,12 +2,18 @@
 //!
 //! Evaluation is partial. An overflow or a type that does not exist gives `None`, and what asked does not apply.
 
+use std::cell::Cell;
 use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Builtin, Datum, Description, Type, TypeDefId, TypeSet, ValueSlot, index};
+
+/// How many list elements and characters one evaluation may make or walk, so that nested loops end soon.
+const MAX_ELEMENTS: usize = 1 << 21;
+/// What spelling one register takes of that. It is more than the spelling itself may use.
+const SPELLING_COST: usize = 1 << 12;
 
 index!(
     /// A compile-time variable of one op, rule, sequence or function.
@@ -128,29 +134,39 @@ impl Expr {
         statics: &Statics,
         facts: &dyn Fn(Fact, ValueSlot) -> Option<i128>,
     ) -> Option<Datum> {
-        let evaluate = |expr: &Expr| expr.evaluate_with(description, statics, facts);
+        self.evaluate_within(description, statics, facts, &Cell::new(MAX_ELEMENTS))
+    }
+
+    fn evaluate_within(
+        &self,
+        description: &Description,
+        statics: &Statics,
+        facts: &dyn Fn(Fact, ValueSlot) -> Option<i128>,
+        room: &Cell<usize>,
+    ) -> Option<Datum> {
+        let evaluate = |expr: &Expr| expr.evaluate_within(description, statics, facts, room);
         let all = |exprs: &[Expr]| exprs.iter().map(evaluate).collect::<Option<SmallVec<[Datum; 3]>>>();
         match self {
             Expr::Literal(datum) => Some(datum.clone()),
             Expr::Variable(slot) => statics.get(*slot).cloned(),
-            Expr::Builtin(builtin, arguments) => builtin.apply(description, &all(arguments)?),
-            Expr::Call(function, arguments) => description.call(*function, all(arguments)?),
+            Expr::Builtin(builtin, arguments) => charge(builtin.apply(description, &all(arguments)?)?, room),
+            Expr::Call(function, arguments) => description.call(*function, all(arguments)?, room),
             Expr::If(parts) => evaluate(&parts[if evaluate(&parts[0])?.int()? != 0 { 1 } else { 2 }]),
             Expr::List(items) => items.iter().map(|item| evaluate(item)?.int()).collect(),
             Expr::For { variable, source, item } => {
                 let mut inner = statics.clone();
                 let each = |&element: &i128| {
                     inner.set(*variable, Datum::Int(element));
-                    item.evaluate_with(description, &inner, facts)?.int()
+                    item.evaluate_within(description, &inner, facts, room)?.int()
                 };
-                evaluate(source)?.list()?.iter().map(each).collect()
+                charge(evaluate(source)?, room)?.list()?.iter().map(each).collect()
             }
             Expr::Text(pieces) => {
                 let mut text = String::new();
                 for piece in pieces {
-                    description.write_datum(&mut text, &evaluate(piece)?)?;
+                    description.write_datum(&mut text, &evaluate(piece)?, room)?;
                 }
-                Some(Datum::Text(text.into()))
+                charge(Datum::Text(text.into()), room)
             }
             Expr::In(ty, set) => Some(set.contains(evaluate(ty)?.ty()?).into()),
             Expr::Custom(def, arguments) => {
@@ -220,12 +236,27 @@ impl Expr {
     }
 }
 
+fn charge(datum: Datum, room: &Cell<usize>) -> Option<Datum> {
+    let length = match &datum {
+        Datum::List(items) => items.len(),
+        Datum::Text(text) => text.len(),
+        _ => return Some(datum),
+    };
+    room.set(room.get().checked_sub(length)?);
+    Some(datum)
+}
+
 impl Description {
-    fn call(&self, function: FunctionId, arguments: impl IntoIterator<Item = Datum>) -> Option<Datum> {
-        self.functions[function].body.evaluate(self, &arguments.into_iter().collect())
+    fn call(
+        &self,
+        function: FunctionId,
+        arguments: impl IntoIterator<Item = Datum>,
+        room: &Cell<usize>,
+    ) -> Option<Datum> {
+        self.functions[function].body.evaluate_within(self, &arguments.into_iter().collect(), &|_, _| None, room)
     }
 
-    fn write_datum(&self, text: &mut String, datum: &Datum) -> Option<()> {
+    fn write_datum(&self, text: &mut String, datum: &Datum, room: &Cell<usize>) -> Option<()> {
         match datum {
             Datum::Int(value) => write!(text, "{value}").ok()?,
             Datum::List(items) => text.push_str(&itertools::join(items.iter(), ", ")),
@@ -234,7 +265,12 @@ impl Description {
             Datum::Register(register, _) => {
                 let register = &self.registers[*register];
                 match self.register_classes[register.class].spelling {
-                    Some(spelling) => text.push_str(self.call(spelling, [datum.clone()])?.text()?),
+                    Some(spelling) => {
+                        // A spelling that writes its own register would never end.
+                        room.set(room.get().checked_sub(SPELLING_COST)?);
+                        let nested = Cell::new(room.get().min(SPELLING_COST - 1));
+                        text.push_str(self.call(spelling, [datum.clone()], &nested)?.text()?);
+                    }
                     None => text.push_str(&register.name),
                 }
             }

@@ -7,8 +7,8 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 use super::{Grammar, Pair, Reader, Rule};
 use crate::diagnostics::{MAX_ERRORS, Problem, Span, either};
 
-const ITEM_KEYWORDS: &str = "dialect import include let typeset fn fragment feature type class multiclass defm \
-    foreach if def rule refine legalize bind registers convention target sequence";
+const ITEM_KEYWORDS: &str = "def dialect import include let typeset fn fragment feature type class multiclass defm \
+    foreach if rule refine legalize bind registers convention target sequence";
 const ENTRY_KEYWORDS: &str = "means asm where commutative primitive let if";
 
 impl Reader<'_> {
@@ -56,6 +56,9 @@ impl Reader<'_> {
 
 fn first_token(text: &str) -> &str {
     let word = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len());
+    if text.starts_with("->") || text.starts_with("=>") {
+        return &text[..2];
+    }
     &text[..if word > 0 { word } else { text.chars().next().map_or(0, char::len_utf8) }]
 }
 
