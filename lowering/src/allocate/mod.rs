@@ -10,6 +10,7 @@ mod check;
 mod homes;
 mod liveness;
 mod moves;
+mod prepare;
 mod prune;
 mod ranges;
 mod registers;
@@ -19,7 +20,6 @@ mod walk;
 mod webs;
 
 use tdgen::Description;
-use tdgen::model::{CoreOp, Datum};
 
 pub use check::check;
 pub(crate) use check::check_places;
@@ -49,8 +49,9 @@ pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     let unfit = || Error::new(&function.location, "the target's convention cannot pass this function's values");
     let boundary = &CallPlaces::new(description, &function.signature).ok_or_else(unfit)?;
     let registers = &RegisterFile::new(description).ok_or_else(unfit)?;
+    prepare::separate_returns(function);
     function.reorder_blocks(&Cfg::new(function).nested_order());
-    number_slots(description, function);
+    prepare::number_slots(description, function);
 
     let cfg = &Cfg::new(function);
     let variables = &Variables::new(description, function, boundary)?;
@@ -64,15 +65,6 @@ pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     rewrite::apply(description, function, variables, plan, &spills);
     prune::remove_dead_writes(description, function, variables, boundary);
     check(description, function)
-}
-
-/// Turns each `slot` into a `frame_slot`, which may be computed again.
-fn number_slots(description: &Description, function: &mut Function) {
-    let insts = function.blocks.values_mut().flat_map(|block| &mut block.insts);
-    for (number, inst) in insts.filter(|inst| description.is(inst.op, CoreOp::Slot)).enumerate() {
-        inst.op = description.core(CoreOp::FrameSlot);
-        inst.immediates.insert(0, Datum::Int(number as i128));
-    }
 }
 
 impl Problem<'_> {

@@ -137,6 +137,20 @@ impl Frame {
         Ok(())
     }
 
+    /// Whether the instruction can run only while the frame is open.
+    pub fn is_needed_by(&self, description: &Description, inst: &Inst) -> bool {
+        let is_in_frame = |place: &Place| match place {
+            Place::Register(register) => self.saved.iter().any(|((saved, _), _)| saved == register),
+            _ => *place != Place::Nowhere,
+        };
+        let uses_stack = !matches!(description.ops[inst.op].core, None | Some(CoreOp::Move | CoreOp::Trap));
+        uses_stack || inst.places.iter().any(is_in_frame)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.size + self.outgoing == 0
+    }
+
     fn carrier(&self, description: &Description, register: RegisterId, bits: u32) -> Result<Type, String> {
         let class = description.registers[register].class;
         let name = &description.register_classes[class].name;

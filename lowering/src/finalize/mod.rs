@@ -3,6 +3,7 @@
 //! Needs allocated registers, and the target's sequences. Leaves what `ir::place` describes.
 
 mod expand;
+mod extent;
 mod frame;
 mod layout;
 mod pairs;
@@ -20,6 +21,7 @@ pub(crate) use reach::Distances;
 use crate::ir::{Block, Function, Place, Terminator};
 use crate::{Error, Result};
 use expand::Expander;
+use extent::Extent;
 use frame::Frame;
 
 pub fn run(description: &Description, function: &mut Function) -> Result<()> {
@@ -32,9 +34,10 @@ pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     strip(description, function);
     layout::thread_jumps(function);
     let frame = Frame::new(description, target, function)?;
+    let extent = Extent::new(description, &frame, function);
     let mut expander = Expander::new(description, target, &frame, function);
     expander.expand_blocks()?;
-    expander.open_and_close_frame()?;
+    expander.open_and_close_frame(&extent)?;
 
     layout::arrange(description, function);
     reach::relax(description, function);

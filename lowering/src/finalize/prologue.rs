@@ -2,43 +2,53 @@
 
 use std::mem;
 
+use cranelift_entity::SecondaryMap;
+use itertools::Itertools;
 use tdgen::model::{CoreOp, Datum, RegisterId, SequenceRole};
 
 use super::expand::Expander;
-use super::frame::Frame;
+use super::extent::Extent;
+use super::frame::{Frame, immediate};
 use super::pairs::Transfer;
 use crate::Result;
-use crate::ir::{Block, Terminator};
+use crate::ir::{Block, Cfg};
 use crate::sequence::Typed;
 
 impl Expander<'_> {
-    pub fn open_and_close_frame(&mut self) -> Result<()> {
-        if self.frame.size == 0 && self.frame.outgoing == 0 {
-            return Ok(());
-        }
+    pub fn open_and_close_frame(&mut self, extent: &Extent) -> Result<()> {
         self.location = self.function.location.clone();
-        self.prologue()?;
-        self.prepend_code(Block::ENTRY);
-        for block in self.function.blocks.keys() {
-            if let Terminator::Return(_) = self.function.blocks[block].terminator {
-                self.location = self.function.blocks[block].location.clone();
-                self.epilogue()?;
-                self.function.blocks[block].insts.append(&mut self.code);
-            }
+        for &block in &extent.openings {
+            self.prologue()?;
+            self.prepend_code(block);
+        }
+        for &block in &extent.closings {
+            self.location = self.function.blocks[block].location.clone();
+            self.epilogue()?;
+            self.function.blocks[block].insts.append(&mut self.code);
         }
         Ok(())
     }
 
-    /// Directives hold in the order of the code, so what follows an epilogue must describe the frame again.
+    /// Directives hold in the order of the code, so a block that starts otherwise than the one above it ends says so.
     pub fn restate_frame(&mut self) {
-        let mut is_closed = false;
-        for block in self.function.blocks.keys() {
-            if is_closed && self.frame.size + self.frame.outgoing > 0 {
-                self.describe_top(self.frame.top());
-                self.describe_saves(&self.frame.saved);
-                self.prepend_code(block);
+        let mut starts_open = SecondaryMap::<Block, bool>::new();
+        let mut ends_open = starts_open.clone();
+        for block in Cfg::reverse_postorder(self.function) {
+            let data = &self.function.blocks[block];
+            let last = data.insts.iter().rfind(|inst| self.description.is(inst.op, CoreOp::UnwindFrame));
+            ends_open[block] = last.map_or(starts_open[block], |directive| immediate(directive, 1) != 0);
+            data.terminator.edges().iter().for_each(|edge| starts_open[edge.block] = ends_open[block]);
+        }
+        for (above, block) in self.function.blocks.keys().tuple_windows() {
+            match (ends_open[above], starts_open[block]) {
+                (false, true) => {
+                    self.describe_top(self.frame.top());
+                    self.describe_saves();
+                }
+                (true, false) => self.describe_closed(),
+                _ => continue,
             }
-            is_closed = matches!(self.function.blocks[block].terminator, Terminator::Return(_));
+            self.prepend_code(block);
         }
     }
 
@@ -55,7 +65,7 @@ impl Expander<'_> {
         }
         self.describe_top((stack_pointer, frame.size));
         self.transfer_saved(&frame.saved[pushed..], true)?;
-        self.describe_saves(&frame.saved);
+        self.describe_saves();
         if frame.is_dynamic {
             self.offset(convention.frame_pointer, stack_pointer, 0)?;
         }
@@ -81,10 +91,7 @@ impl Expander<'_> {
         if popped == 0 {
             self.offset(stack_pointer, stack_pointer, frame.size)?;
         }
-        self.describe_top((stack_pointer, 0));
-        for &((register, _), _) in &frame.saved {
-            self.directive(CoreOp::UnwindRestored, register, None);
-        }
+        self.describe_closed();
         Ok(())
     }
 
@@ -114,8 +121,15 @@ impl Expander<'_> {
         self.directive(CoreOp::UnwindFrame, register, Some(offset));
     }
 
-    fn describe_saves(&mut self, saved: &[(Typed, i64)]) {
-        for &((register, _), offset) in saved {
+    fn describe_closed(&mut self) {
+        self.describe_top((self.target.convention.stack_pointer, 0));
+        for &((register, _), _) in &self.frame.saved {
+            self.directive(CoreOp::UnwindRestored, register, None);
+        }
+    }
+
+    fn describe_saves(&mut self) {
+        for &((register, _), offset) in &self.frame.saved {
             self.directive(CoreOp::UnwindSaved, register, Some(offset - self.frame.size));
         }
     }

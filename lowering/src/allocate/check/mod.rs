@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::model::{Convention, CoreOp};
 
-use crate::ir::{Block, CallPlaces, Cfg, Function, Inst, Location, Place, Terminator, Value};
+use crate::ir::{Block, CallPlaces, Cfg, Edge, Function, Inst, Location, Place, Terminator, Value};
 use crate::{Error, Result};
 
 /// The low `bits` of some place must be those of `value`.
@@ -35,28 +35,28 @@ pub fn check(description: &Description, function: &Function) -> Result<()> {
     let convention = &description.target().ok_or_else(unfit)?.convention;
     check_places(description, function)?;
     let cfg = Cfg::new(function);
+    let parameters = function.blocks.iter().flat_map(|(block, data)| {
+        data.parameters.iter().enumerate().map(move |(at, &parameter)| (parameter, (block, at)))
+    });
     let mut checker = Checker {
         description,
         function,
         convention,
         boundary,
+        cfg: &cfg,
+        ranks: cfg.order.iter().copied().zip(0..).collect(),
         meanings: meanings(description, function, &cfg),
-        parameters: function
-            .blocks
-            .iter()
-            .flat_map(|(block, data)| (0..).zip(&data.parameters).map(move |(at, &it)| (it, (block, at))))
-            .collect(),
+        parameters: parameters.collect(),
         pending: BTreeMap::new(),
         raised: FxHashSet::default(),
     };
-    let rank: FxHashMap<Block, usize> = cfg.order.iter().copied().zip(0..).collect();
-    for (at, &block) in cfg.order.iter().enumerate().rev() {
-        let claims = checker.pending.remove(&at).unwrap_or_default();
-        checker.follow(block, claims, true, &cfg, &rank)?;
+    for (rank, &block) in cfg.order.iter().enumerate().rev() {
+        let claims = checker.pending.remove(&rank).unwrap_or_default();
+        checker.follow(block, claims, true)?;
     }
     // What is left came over back edges.
-    while let Some((at, claims)) = checker.pending.pop_last() {
-        checker.follow(cfg.order[at], claims, false, &cfg, &rank)?;
+    while let Some((rank, claims)) = checker.pending.pop_last() {
+        checker.follow(cfg.order[rank], claims, false)?;
     }
     Ok(())
 }
@@ -93,9 +93,12 @@ struct Checker<'a> {
     function: &'a Function,
     convention: &'a Convention,
     boundary: CallPlaces,
+    cfg: &'a Cfg,
+    /// In reverse postorder.
+    ranks: FxHashMap<Block, usize>,
     meanings: SecondaryMap<Value, Option<Claim>>,
     parameters: FxHashMap<Value, (Block, usize)>,
-    /// Claims on the ends of blocks that are yet to be followed, by the block's rank in reverse postorder.
+    /// Claims on the ends of blocks that are yet to be followed, by the block's rank.
     pending: BTreeMap<usize, Claims>,
     /// Every claim that has reached the start of a block where paths meet.
     raised: FxHashSet<(Block, Place, Claim)>,
@@ -110,14 +113,7 @@ fn add(claims: &mut Claims, place: Place, claim: Claim) {
 
 impl Checker<'_> {
     /// Follows claims from the end of a block to its predecessors. The first visit adds the block's own.
-    fn follow(
-        &mut self,
-        block: Block,
-        mut claims: Claims,
-        is_first: bool,
-        cfg: &Cfg,
-        rank: &FxHashMap<Block, usize>,
-    ) -> Result<()> {
+    fn follow(&mut self, block: Block, mut claims: Claims, is_first: bool) -> Result<()> {
         let data = &self.function.blocks[block];
         if let (Terminator::Return(values), true) = (&data.terminator, is_first) {
             self.claim_all(&mut claims, values, &self.boundary.results);
@@ -128,35 +124,39 @@ impl Checker<'_> {
                 self.claim_all(&mut claims, &inst.operands, &inst.places);
             }
         }
-        if block == Block::ENTRY {
-            self.discharge(&mut claims, &data.parameters, &self.boundary.parameters, &self.function.location)?;
-            return claims
-                .keys()
-                .next()
-                .map_or(Ok(()), |&place| Err(self.lost(&self.function.location, place, "is never written")));
+        if block != Block::ENTRY {
+            self.raise(block, claims);
+            return Ok(());
         }
-        let mut claims: Vec<_> =
-            claims.into_iter().flat_map(|(place, all)| all.into_iter().map(move |it| (place, it))).collect();
-        if cfg.predecessors[block].len() > 1 {
-            claims.retain(|&(place, claim)| self.raised.insert((block, place, claim)));
-        }
-        for &from in &cfg.predecessors[block] {
-            for edge in self.function.blocks[from].terminator.edges().iter().filter(|edge| edge.block == block) {
+        let location = &self.function.location;
+        self.discharge(&mut claims, &data.parameters, &self.boundary.parameters, location)?;
+        claims.keys().next().map_or(Ok(()), |&place| Err(self.lost(location, place, "is never written")))
+    }
+
+    /// Hands the claims on a block's start to each predecessor.
+    fn raise(&mut self, block: Block, claims: Claims) {
+        let predecessors = &self.cfg.predecessors[block];
+        let each = claims.into_iter().flat_map(|(place, all)| all.into_iter().map(move |claim| (place, claim)));
+        let is_new = |&(place, claim): &(_, _)| predecessors.len() == 1 || self.raised.insert((block, place, claim));
+        let claims: Vec<_> = each.filter(is_new).collect();
+        for from in predecessors {
+            for edge in self.function.blocks[*from].terminator.edges().iter().filter(|edge| edge.block == block) {
                 for &(place, claim) in &claims {
-                    let before = match self.parameters.get(&claim.value) {
-                        Some(&(owner, at)) if owner == block => {
-                            let argument = edge.arguments.get(at).and_then(|&argument| self.meanings[argument]);
-                            argument.map(|it| Claim { bits: it.bits.min(claim.bits), ..it })
-                        }
-                        _ => Some(claim),
-                    };
-                    before
-                        .into_iter()
-                        .for_each(|claim| add(self.pending.entry(rank[&from]).or_default(), place, claim));
+                    if let Some(claim) = self.before(edge, claim) {
+                        add(self.pending.entry(self.ranks[from]).or_default(), place, claim);
+                    }
                 }
             }
         }
-        Ok(())
+    }
+
+    /// A claim on a parameter is one on its argument.
+    fn before(&self, edge: &Edge, claim: Claim) -> Option<Claim> {
+        let Some(&(_, at)) = self.parameters.get(&claim.value).filter(|(block, _)| *block == edge.block) else {
+            return Some(claim);
+        };
+        let argument = self.meanings[*edge.arguments.get(at)?]?;
+        Some(Claim { bits: argument.bits.min(claim.bits), ..argument })
     }
 
     fn claim_all(&self, claims: &mut Claims, values: &[Value], places: &[Place]) {

@@ -1,11 +1,13 @@
 //! Calls, and values that arrive where the convention puts them.
 
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdgen::model::RegisterId;
 
 use super::{Resident, Step, Walk};
+use crate::allocate::Problem;
 use crate::allocate::moves::Source;
-use crate::ir::{Inst, Place, Value};
+use crate::ir::{Block, Inst, Place, Terminator, Value};
 use crate::{Error, Result};
 
 impl Walk<'_> {
@@ -58,20 +60,47 @@ impl Walk<'_> {
         candidates.find(|&register| !arguments.contains(&Place::Register(register)))
     }
 
-    /// Defines parameters or the results of a call, and takes each to its home if that is free.
+    /// Defines parameters, or the results of a call.
     pub(super) fn receive(&mut self, values: &[Value], places: &[Place]) {
-        let mut away = SmallVec::<[Value; 8]>::new();
         for (&value, place) in values.iter().zip(places) {
             if let (Some(variable), Some(register)) = (self.problem.variables.of(value), place.register()) {
                 self.define(variable, register);
-                away.extend(self.locations[variable].map(|_| variable));
             }
         }
-        let free_home = |walk: &Self, variable| walk.homes.of[variable].filter(|&home| walk.holders[home].is_none());
+        self.send_home(values);
+    }
+
+    /// Moves each value that is in a register to its home, if that is free. On a path that may yet return without a
+    /// frame, a home that would have to be saved waits.
+    pub(super) fn send_home(&mut self, values: &[Value]) {
+        let away: SmallVec<[Value; 8]> = values.iter().copied().filter(|&it| self.locations[it].is_some()).collect();
+        let is_early = self.is_early[self.here.block];
+        let is_open = |walk: &Self, home| {
+            walk.holders[home].is_none() && !(is_early && walk.problem.registers.is_callee_saved(home))
+        };
+        let free_home = |walk: &Self, variable| walk.homes.of[variable].filter(|&home| is_open(walk, home));
         while let Some((variable, home)) = away.iter().find_map(|&it| Some((it, free_home(self, it)?))) {
             self.steps.push(Step::Move(self.fetch(variable, Place::Register(home))));
             self.release(variable);
             self.occupy(variable, home);
         }
     }
+}
+
+/// The blocks that only one path leads to, which has no call, and from which such a path leads to a return.
+pub(super) fn early_blocks(problem: &Problem) -> SecondaryMap<Block, bool> {
+    let Problem { function, cfg, liveness, .. } = problem;
+    let mut is_early = SecondaryMap::<Block, bool>::new();
+    for block in function.blocks.keys() {
+        let follows_early = match cfg.predecessors[block][..] {
+            [only] => is_early[only],
+            _ => block == Block::ENTRY,
+        };
+        is_early[block] = follows_early && !liveness.has_call(&liveness.spans[block]);
+    }
+    for (block, data) in function.blocks.iter().rev() {
+        let leads_on = data.terminator.edges().iter().any(|edge| is_early[edge.block]);
+        is_early[block] &= leads_on || matches!(data.terminator, Terminator::Return(_));
+    }
+    is_early
 }

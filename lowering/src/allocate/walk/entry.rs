@@ -56,6 +56,9 @@ impl Walk<'_> {
             self.steps.push(Step::Define(variable, place));
         }
         self.starts[block] = self.residents();
+        if self.is_early[primary] && cfg.loop_depth(block) == 0 {
+            self.send_home(&function.blocks[Block::ENTRY].parameters);
+        }
     }
 
     fn candidate(&self, variable: Value, present: Option<RegisterId>) -> Candidate {

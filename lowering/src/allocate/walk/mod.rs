@@ -58,6 +58,7 @@ struct Walk<'a> {
     lodgings: SecondaryMap<Value, Option<Place>>,
     /// What each loop starts its rounds with in registers.
     loop_residents: FxHashSet<(LoopId, Value)>,
+    is_early: SecondaryMap<Block, bool>,
     holders: SecondaryMap<RegisterId, Option<Value>>,
     locations: SecondaryMap<Value, Option<RegisterId>>,
     /// Whether a variable in a register is in its slot too.
@@ -75,6 +76,7 @@ pub fn plan(problem: &Problem, webs: &Webs, homes: Homes) -> Result<Plan> {
         homes,
         lodgings: SecondaryMap::new(),
         loop_residents: FxHashSet::default(),
+        is_early: call::early_blocks(problem),
         holders: SecondaryMap::new(),
         locations: SecondaryMap::new(),
         is_stored: SecondaryMap::new(),
