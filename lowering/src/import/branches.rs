@@ -75,7 +75,7 @@ impl<'d> Importer<'_, 'd> {
 /// The reachable blocks, each after those that dominate it.
 fn reverse_postorder(region: Region) -> Vec<mlir::Block> {
     let Some(entry) = region.entry() else { return Vec::new() };
-    let successors = |block| mlir::Block::terminator(block).map(Operation::successors).unwrap_or_default();
+    let successors = |block| mlir::Block::operations(block).last().map(Operation::successors).unwrap_or_default();
     let mut seen = FxHashSet::from_iter([entry]);
     let (mut stack, mut order) = (vec![(entry, successors(entry))], Vec::new());
     while let Some((block, pending)) = stack.last_mut() {

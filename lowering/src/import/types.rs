@@ -81,6 +81,9 @@ impl Context<'_> {
         let mut element =
             Element { ty: self.described.ty(ty)?, shape: ty.vector_shape().to_vec(), row_bytes: 0, bytes: 0 };
         element.row_bytes = element.ty.with_lanes(element.row_lanes()).bytes().next_power_of_two().into();
+        if element.ty != stored(element.ty) && element.row_bytes > Type::MAX_LANES.into() {
+            return Err(format!("a row of `{ty}` is packed, and may have at most {} bytes", Type::MAX_LANES));
+        }
         element.bytes = element.row_bytes * u64::from(element.ty.lanes / element.row_lanes());
         Ok(element)
     }

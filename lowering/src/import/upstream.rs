@@ -2,17 +2,41 @@
 //!
 //! Leaves no tensor, `linalg` or `affine` op that upstream can lower. Whatever remains is refused when it is read.
 
+use std::ffi::CStr;
+
+use super::refuse;
 use crate::Result;
-use crate::mlir::{Document, Operation, Type, TypeKind};
+use crate::mlir::{Document, Operation, Type, TypeKind, Value};
 
 const BUFFERIZE: &str = "one-shot-bufferize{bufferize-function-boundaries allow-unknown-ops \
     allow-return-allocs-from-loops function-boundary-type-conversion=identity-layout-map buffer-alignment=16}";
+
+/// Upstream has no pass that takes these ops apart.
+const DECOMPOSE: &CStr = cr#"module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %softmax = transform.structured.match ops{["linalg.softmax"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.structured.decompose_interface %softmax : (!transform.any_op) -> !transform.any_op
+    %pack = transform.structured.match ops{["linalg.pack"]} in %root
+      : (!transform.any_op) -> !transform.op<"linalg.pack">
+    transform.structured.lower_pack %pack {lowerPadLikeWithInsertSlice = false} : (!transform.op<"linalg.pack">)
+      -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
+    %unpack = transform.structured.match ops{["linalg.unpack"]} in %root
+      : (!transform.any_op) -> !transform.op<"linalg.unpack">
+    transform.structured.lower_unpack %unpack {lowerUnpadLikeWithExtractSlice = false}
+      : (!transform.op<"linalg.unpack">) -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
+        !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
+    transform.yield
+  }
+}"#;
 
 /// What one function holds.
 #[derive(Clone, Copy, Default)]
 struct Contents {
     tensors: bool,
+    returns_tensors: bool,
     linalg: bool,
+    /// An op that `DECOMPOSE` takes apart.
+    composite: bool,
     affine: bool,
     /// `bufferization.clone` or `bufferization.dealloc`.
     buffer_ownership: bool,
@@ -22,6 +46,9 @@ struct Contents {
 
 pub fn restate(document: &mut Document) -> Result<()> {
     let mut functions = survey(document);
+    if functions.iter().any(|function| function.composite) {
+        decompose(document)?;
+    }
     if functions.iter().any(|function| function.tensors) {
         bufferize(document, &functions)?;
         functions = survey(document);
@@ -34,14 +61,44 @@ pub fn restate(document: &mut Document) -> Result<()> {
     run_where(document, &functions, "lower-affine", |function| function.linalg || function.affine)
 }
 
+fn decompose(document: &mut Document) -> Result<()> {
+    refuse_any(document, |op| {
+        let obstacle = |value: &Value| match &value.ty().kind {
+            TypeKind::MemRef(_) => Some("upstream takes it apart only on tensors"),
+            TypeKind::Tensor { shape, .. } if op.name() != "linalg.softmax" && shape.contains(&None) => {
+                Some("upstream takes it apart only on static shapes")
+            }
+            _ => None,
+        };
+        is_composite(op).then(|| op.operands().iter().find_map(obstacle))?
+    })?;
+    document.run_transform("<decomposition>", DECOMPOSE)
+}
+
+/// Refuses the first op for which there is a reason.
+fn refuse_any(document: &Document, reason: impl Fn(Operation) -> Option<&'static str>) -> Result<()> {
+    let mut refusal = None;
+    document.root().walk(&mut |op| refusal = refusal.take().or_else(|| Some(refuse(op, reason(op)?))));
+    refusal.map_or(Ok(()), Err)
+}
+
+fn is_composite(op: Operation) -> bool {
+    matches!(op.name(), "linalg.softmax" | "linalg.pack" | "linalg.unpack")
+}
+
 fn bufferize(document: &mut Document, functions: &[Contents]) -> Result<()> {
     run_where(document, functions, "convert-elementwise-to-linalg", |function| function.tensors)?;
     document.run_passes(BUFFERIZE)?;
-    // Functions hand their buffers to each other, so either all of them keep track of who owns one, or none does.
-    if !functions.iter().any(|function| function.tensors && function.manages_memory) {
+    refuse_any(document, |op| {
+        let is_bridge = matches!(op.name(), "bufferization.to_tensor" | "bufferization.to_buffer");
+        let has_tensors = op.operands().iter().chain(&op.results()).any(|value| is_tensor(&value.ty()));
+        (has_tensors && !is_bridge).then_some("upstream cannot bufferize it")
+    })?;
+    // A caller frees the tensors that it is given, which is right only if every callee keeps track of what it owns.
+    if !functions.iter().any(|function| function.returns_tensors && function.manages_memory) {
         let passes = "promote-buffers-to-stack,ownership-based-buffer-deallocation,canonicalize,\
             buffer-deallocation-simplification,canonicalize";
-        run_where(document, functions, passes, |function| function.tensors)?;
+        run_where(document, functions, passes, |function| function.tensors && !function.manages_memory)?;
     }
     Ok(())
 }
@@ -72,7 +129,7 @@ impl Contents {
         match op.dialect() {
             "arith" | "math" | "index" | "scf" | "vector" | "ub" | "func" | "memref" => {}
             "tensor" | "bufferization" => self.tensors = true,
-            "linalg" => self.linalg = true,
+            "linalg" => (self.linalg, self.composite) = (true, self.composite || is_composite(op)),
             "affine" => self.affine = true,
             _ => self.manages_memory |= op.name() != "cf.assert",
         }
@@ -100,7 +157,8 @@ impl Contents {
     fn add_signature(&mut self, function: Operation) {
         let ty = function.attribute("function_type").and_then(|ty| ty.held_type());
         if let Some(TypeKind::Function { inputs, results }) = ty.as_deref().map(|ty| &ty.kind) {
-            self.tensors |= inputs.iter().chain(results).any(|ty| is_tensor(ty));
+            self.returns_tensors = results.iter().any(|ty| is_tensor(ty));
+            self.tensors |= self.returns_tensors || inputs.iter().any(|ty| is_tensor(ty));
             self.manages_memory |= results.iter().any(|ty| is_memref(ty));
         }
     }

@@ -139,6 +139,17 @@ impl Document<'_> {
         self.run_on(&[self.root().raw], passes)
     }
 
+    /// Applies a module of the `transform` dialect, which messages call `name`.
+    pub fn run_transform(&mut self, name: &str, script: &std::ffi::CStr) -> Result<()> {
+        let (text, name) = (string_ref(script.to_bytes()), string_ref(name.as_bytes()));
+        let script = unsafe { mlirOperationCreateParse(self.context.to_raw(), text, name) };
+        self.reports.verdict(!script.ptr.is_null(), "the script is not MLIR")?;
+        unsafe { mlirBlockInsertOwnedOperation(mlirModuleGetBody(self.module.to_raw()), 0, script) };
+        let outcome = self.run_passes("transform-interpreter");
+        unsafe { mlirOperationDestroy(script) };
+        outcome
+    }
+
     /// Runs upstream passes on each function for which `chosen` holds.
     pub fn run_passes_on_functions(&mut self, passes: &str, chosen: impl FnMut(&Operation) -> bool) -> Result<()> {
         let functions = self.root().symbols().into_iter().filter(|op| op.name() == "func.func");

@@ -149,16 +149,23 @@ unsafe fn shape(raw: MlirType) -> Vec<Option<u64>> {
 
 unsafe fn layout(raw: MlirType) -> Option<MemRefLayout> {
     unsafe {
+        let attribute = mlirMemRefTypeGetLayout(raw);
+        if mlirAttributeIsAAffineMap(attribute) && mlirAffineMapIsIdentity(mlirAffineMapAttrGetValue(attribute)) {
+            return Some(row_major(&shape(raw)));
+        }
         let (mut strides, mut offset) = (vec![0; mlirShapedTypeGetRank(raw) as usize], 0);
         let known = |value: i64| (!mlirShapedTypeIsDynamicStrideOrOffset(value)).then_some(value);
-        (mlirMemRefTypeGetStridesAndOffset(raw, strides.as_mut_ptr(), &mut offset).value != 0).then(|| {
-            let layout = mlirMemRefTypeGetLayout(raw);
-            MemRefLayout {
-                offset: known(offset),
-                strides: strides.into_iter().map(known).collect(),
-                is_identity: mlirAttributeIsAAffineMap(layout)
-                    && mlirAffineMapIsIdentity(mlirAffineMapAttrGetValue(layout)),
-            }
-        })
+        let is_strided = mlirMemRefTypeGetStridesAndOffset(raw, strides.as_mut_ptr(), &mut offset).value != 0;
+        let strides = strides.into_iter().map(known).collect();
+        is_strided.then(|| MemRefLayout { offset: known(offset), strides, is_identity: false })
     }
+}
+
+/// MLIR's own answer calls the strides outside a size of zero dynamic, although the type is static.
+fn row_major(shape: &[Option<u64>]) -> MemRefLayout {
+    let mut strides = vec![Some(1i64); shape.len()];
+    for axis in (1..shape.len()).rev() {
+        strides[axis - 1] = strides[axis].zip(shape[axis]).map(|(stride, size)| stride.wrapping_mul(size as i64));
+    }
+    MemRefLayout { offset: Some(0), strides, is_identity: true }
 }

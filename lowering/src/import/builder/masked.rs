@@ -198,7 +198,10 @@ impl Builder<'_> {
         let mut pieces = Vec::new();
         for first in (0..total).step_by(CHUNK_LANES as usize) {
             let lanes = CHUNK_LANES.min(total - first);
-            let mut chunk = self.slice(data, first, lanes);
+            let mut chunk = match (direction, mask) {
+                (Direction::Read, None) => self.poison(self.ty(data).with_lanes(lanes)),
+                _ => self.slice(data, first, lanes),
+            };
             for at in 0..lanes {
                 let address = address(self, first + at);
                 let is_on = match mask {

@@ -72,6 +72,10 @@ impl<'d> Importer<'_, 'd> {
         };
         let map = op.attribute("permutation_map").and_then(|map| map.picked_dimensions()).unwrap_or_default();
         let (shape, in_bounds) = (shape(vector), integers(op, "in_bounds"));
+        let (element, lanes) = (self.element_of(op, place[0])?, self.context.described.ty(&vector.ty()));
+        if lanes.map(Type::lane) != Ok(element.ty.lane()) || shape.get(map.len()..) != Some(&element.shape[..]) {
+            return Err(refuse(op, "its vector is not made of the elements of its memref"));
+        }
         // The vector's dimensions in memory order, without those that are broadcast. An element's own come last.
         let outer = (0..map.len()).filter_map(|own| Some((map[own]?, own))).sorted().collect_vec();
         let order = outer.iter().map(|&(_, own)| own).chain(map.len()..shape.len()).collect_vec();
