@@ -7,6 +7,7 @@
 //! where it can, and moves or evicts values where it cannot, so it succeeds whatever they are.
 
 mod check;
+mod forward;
 mod homes;
 mod liveness;
 mod moves;
@@ -63,6 +64,7 @@ pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     let spills = rewrite::Spills::decide(&problem, &webs, &plan);
 
     rewrite::apply(description, function, variables, plan, &spills);
+    forward::forward_copies(description, function);
     prune::remove_dead_writes(description, function, variables, boundary);
     check(description, function)
 }
