@@ -20,7 +20,7 @@ func.func @narrow(%flag: i1) {
   return
 }
 
-// CHECK: @memrefs(!core.ptr, !core.ptr, !core.ptr, i64, i64, i64, i64, !core.ptr)
+// CHECK: @memrefs(!core.ptr<0>, !core.ptr<0>, !core.ptr<0>, i64, i64, i64, i64, !core.ptr<0>)
 func.func private @memrefs(memref<2x3xf32>, memref<?xf32>, memref<*xf32>)
 
 // A large temporary is freed, and the scratch space of a loop is one slot.

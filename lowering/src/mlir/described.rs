@@ -1,7 +1,7 @@
 //! Reads the ops and types that a description defines from MLIR, which knows them only by their spelling.
 //!
-//! An op is in generic syntax, with each immediate as the attribute of its name. A pointer is `!core.ptr` or
-//! `!core.ptr<3>`, and a dialect's own type is `!fixed.q<15>`.
+//! An op is in generic syntax, with each immediate as the attribute of its name. A pointer is `!core.ptr<3>`, or
+//! `!core.ptr` in space 0, and a dialect's own type is `!fixed.q<15>`.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

@@ -117,7 +117,7 @@ impl Builder<'_> {
         self.join(&pieces)
     }
 
-    /// The first `count` lanes, which are fewer than all. They pass through a slot, in one piece for each bit of `count`.
+    /// The first `count` lanes, which are fewer than all. They pass through a slot, a piece for each bit of `count`.
     fn prefix(&mut self, direction: Direction, base: Value, count: Value, data: Value) -> Option<Value> {
         let ty = self.ty(data);
         if !ty.is_vector() {

@@ -62,7 +62,7 @@ impl<'d> Importer<'_, 'd> {
         Ok(self.code.constant(self.result_type(op)?, Datum::Int(0)))
     }
 
-    /// Memory is accessed in the order of its own dimensions, which is also that of the mask. One shuffle does the rest.
+    /// Memory is accessed in the order of its own dimensions, which is also the mask's. One shuffle does the rest.
     pub(super) fn transfer(&mut self, op: Operation<'d>, outer_mask: Option<mlir::Value<'d>>) -> Result<Option<Value>> {
         let groups = op.operand_groups();
         let (direction, mask) = (direction(op), groups[3].first().copied().or(outer_mask));

@@ -17,7 +17,7 @@ fn shape(value: mlir::Value) -> Vec<u64> {
 impl<'d> Importer<'_, 'd> {
     /// `mask` is that of the `vector.mask` around the op.
     pub fn vector_op(&mut self, op: Operation<'d>, mask: Option<mlir::Value<'d>>) -> Result<()> {
-        let lanes_on = mask.map(|mask| self.value(mask));
+        let lanes_on = mask.map(|mask| self.value(mask)).filter(|&mask| self.code.known(mask) != Some(-1));
         let results: Vec<Value> = match op.name() {
             "vector.mask" => return self.mask_op(op),
             "vector.type_cast" => self.parts(op.operands()[0])[..2].to_vec(),
