@@ -3,6 +3,8 @@
 // CALL: --entry transfer --arg '[1, 2, 3, 4]' --arg 0
 // CALL: --entry poison_padding --arg '[1, 2, 3, 4, 5]'
 // CALL: --entry vectors --arg '[[1, 2], [3, 4], [5, 6]]' --arg 2
+// CALL: --entry nested --arg '[1, 2, 3]'
+// CALL: --entry without_ranks --arg '[[1, 2, 3], [4, 5, 6]]' --arg 0
 
 // The module's own idea of `malloc` does not disturb `memref.alloc`.
 func.func private @malloc(index) -> index
@@ -45,4 +47,27 @@ func.func @vectors(%x: memref<3xvector<2xi32>>, %at: index) -> vector<2x2xi32> {
   %pad = arith.constant dense<[7, 8]> : vector<2xi32>
   %v = vector.transfer_read %x[%at], %pad : memref<3xvector<2xi32>>, vector<2x2xi32>
   return %v : vector<2x2xi32>
+}
+
+// Each iteration's `alloca` is kept in a table, so each needs memory of its own.
+func.func @nested(%x: memref<3xi32>) -> i32 {
+  %table = memref.alloca() : memref<3xmemref<?xi32>>
+  affine.for %i = 0 to 3 {
+    %cell = memref.alloca() : memref<2xi32>
+    %v = affine.load %x[%i] : memref<3xi32>
+    affine.store %v, %cell[1] : memref<2xi32>
+    %any = memref.cast %cell : memref<2xi32> to memref<?xi32>
+    affine.store %any, %table[%i] : memref<3xmemref<?xi32>>
+  }
+  %middle = affine.load %table[1] : memref<3xmemref<?xi32>>
+  %v = affine.load %middle[1] : memref<?xi32>
+  return %v : i32
+}
+
+func.func @without_ranks(%x: memref<2x3xi16>, %y: memref<3x2xi16>) {
+  %turned = memref.transpose %x (i, j) -> (j, i) : memref<2x3xi16> to memref<3x2xi16, strided<[1, 3]>>
+  %from = memref.cast %turned : memref<3x2xi16, strided<[1, 3]>> to memref<*xi16>
+  %to = memref.cast %y : memref<3x2xi16> to memref<*xi16>
+  memref.copy %from, %to : memref<*xi16> to memref<*xi16>
+  return
 }

@@ -12,6 +12,7 @@ pub type Types = SmallVec<[Type; 4]>;
 /// How one element of a memref lies in memory. It is LLVM's layout: each size is rounded up to a power of two.
 #[derive(Clone, Debug)]
 pub struct Element {
+    /// A pointer if the element is a memref, which lies in memory as its descriptor.
     pub ty: Type,
     /// Empty for a scalar.
     pub shape: Vec<u64>,
@@ -75,8 +76,13 @@ impl Context<'_> {
     }
 
     pub fn element(&self, ty: &mlir::Type) -> Result<Element, String> {
-        if matches!(ty.kind, TypeKind::MemRef(_) | TypeKind::UnrankedMemRef { .. }) {
-            return Err("memrefs of memrefs are not supported".into());
+        let fields = match &ty.kind {
+            TypeKind::MemRef(memref) => Some(3 + 2 * memref.shape.len() as u64),
+            TypeKind::UnrankedMemRef { .. } => Some(2),
+            _ => None,
+        };
+        if let Some(fields) = fields {
+            return Ok(Element { ty: Type::PTR, shape: Vec::new(), row_bytes: 8, bytes: 8 * fields });
         }
         let mut element =
             Element { ty: self.described.ty(ty)?, shape: ty.vector_shape().to_vec(), row_bytes: 0, bytes: 0 };
@@ -98,7 +104,7 @@ impl Context<'_> {
         // A runner lays lanes side by side, so it cannot supply vectors that are padded or packed.
         let is_plain = element.ty == stored(element.ty) && u64::from(element.ty.bytes()) == element.bytes;
         match (element.ty, buffer_shape(memref)) {
-            (ty, _) if ty.is_vector() && !is_plain => Argument::Opaque,
+            (ty, _) if ty.is_pointer() || (ty.is_vector() && !is_plain) => Argument::Opaque,
             (element, Some(shape)) => Argument::Buffer { element, shape },
             (element, None) => Argument::Descriptor {
                 element,

@@ -151,6 +151,7 @@ impl Contents {
             "func.func" => self.add_signature(op),
             _ => {}
         }
+        self.manages_memory |= op.name() == "memref.store" && is_memref(&op.operands()[0].ty());
         self.tensors |= op.results().iter().any(|result| is_tensor(&result.ty()));
     }
 

@@ -148,11 +148,6 @@ impl<'d> Block<'d> {
         let first = Operation::new(unsafe { mlirBlockGetFirstOperation(self.raw) }, self.document);
         successors(first, |op| Operation::new(unsafe { mlirOperationGetNextInBlock(op.raw) }, op.document))
     }
-
-    /// `None` unless the last op is known to MLIR as a terminator.
-    pub fn terminator(self) -> Option<Operation<'d>> {
-        Operation::new(unsafe { mlirBlockGetTerminator(self.raw) }, self.document)
-    }
 }
 
 impl<'d> Value<'d> {

@@ -133,6 +133,7 @@ fn may_outlive_iteration(memref: mlir::Value) -> bool {
                     return true;
                 }
                 ("memref.extract_aligned_pointer_as_index" | "memref.alloca_scope.return", _) => return true,
+                ("memref.store", _) if user.operands()[0] == view => return true,
                 _ => user,
             };
             let is_view = |result: &mlir::Value| {

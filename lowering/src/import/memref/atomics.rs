@@ -38,7 +38,7 @@ impl<'d> Importer<'_, 'd> {
         let (address, element) = self.element_address(op, &op.operands()[usize::from(!is_generic)..])?;
         let held = stored(element.ty);
         let bits = held.as_int();
-        if bits.is_vector() || bits.bits() > 64 {
+        if held.is_vector() || held.is_pointer() || held.bits() > 64 {
             return Err(refuse(op, "an atomic element is a scalar of up to 64 bits"));
         }
         let (attempt, exit) = (self.code.new_block(&[bits]), self.code.new_block(&[]));

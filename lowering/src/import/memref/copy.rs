@@ -2,7 +2,7 @@
 
 use tdgen::model::Type;
 
-use super::{is_unranked, product};
+use super::{is_unranked, product, rank};
 use crate::Result;
 use crate::import::function::Importer;
 use crate::import::refuse;
@@ -15,8 +15,9 @@ const INLINE_BYTES: i128 = 128;
 impl<'d> Importer<'_, 'd> {
     pub(super) fn copy(&mut self, op: Operation<'d>) -> Result<()> {
         let operands = op.operands();
-        let ranked = operands.iter().find(|&&memref| !is_unranked(memref));
-        let rank = self.descriptor(*ranked.ok_or_else(|| refuse(op, "neither side has a rank"))?).sizes.len();
+        let Some(rank) = operands.iter().find(|&&memref| !is_unranked(memref)).map(|&memref| rank(memref)) else {
+            return self.copy_unranked(op);
+        };
         let [from, to] = [operands[0], operands[1]].map(|memref| {
             if is_unranked(memref) { self.load_descriptor(memref, rank) } else { self.descriptor(memref) }
         });
@@ -69,9 +70,9 @@ impl<'d> Importer<'_, 'd> {
     /// The operands are the source and the target, each with its indices, the count, and the tag with its indices.
     pub(super) fn dma_start(&mut self, op: Operation<'d>) -> Result<()> {
         let operands = op.operands();
-        let target = 1 + self.descriptor(operands[0]).sizes.len();
-        let count = target + 1 + self.descriptor(operands[target]).sizes.len();
-        if operands.len() > count + 2 + self.descriptor(operands[count + 1]).sizes.len() {
+        let target = 1 + rank(operands[0]);
+        let count = target + 1 + rank(operands[target]);
+        if operands.len() > count + 2 + rank(operands[count + 1]) {
             return Err(refuse(op, "a transfer with a stride is not supported"));
         }
         let (from, element) = self.element_address(op, &operands)?;

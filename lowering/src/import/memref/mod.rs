@@ -3,7 +3,7 @@
 mod allocation;
 mod atomics;
 mod copy;
-mod unranked;
+mod stored;
 mod views;
 
 use tdgen::model::{CoreOp, Type};
@@ -83,6 +83,10 @@ fn stated_fields(memref: mlir::Value) -> Vec<Option<i64>> {
     }
 }
 
+fn rank(memref: mlir::Value) -> usize {
+    stated_fields(memref).len() / 2
+}
+
 fn is_unranked(memref: mlir::Value) -> bool {
     matches!(memref.ty().kind, TypeKind::UnrankedMemRef { .. })
 }
@@ -93,12 +97,20 @@ impl<'d> Importer<'_, 'd> {
         match op.name() {
             "memref.load" => {
                 let (address, element) = self.element_address(op, &operands)?;
-                let value = self.code.load_element(address, &element);
-                self.define_results(op, &[value]);
+                if element.ty.is_pointer() {
+                    self.load_memref(address, op.results()[0]);
+                } else {
+                    let value = self.code.load_element(address, &element);
+                    self.define_results(op, &[value]);
+                }
             }
             "memref.store" => {
                 let (address, element) = self.element_address(op, &operands[1..])?;
-                self.code.store_element(address, &element, self.value(operands[0]));
+                if element.ty.is_pointer() {
+                    self.store_memref(address, operands[0]);
+                } else {
+                    self.code.store_element(address, &element, self.value(operands[0]));
+                }
             }
             "memref.get_global" => {
                 let address = self.symbol_address(op, "name")?;
@@ -135,7 +147,7 @@ impl<'d> Importer<'_, 'd> {
     fn query(&mut self, op: Operation<'d>, memref: mlir::Value<'d>) -> Value {
         match (op.name(), is_unranked(memref)) {
             ("memref.rank", true) => self.parts(memref)[0],
-            ("memref.rank", false) => self.code.index(stated_fields(memref).len() as u64 / 2),
+            ("memref.rank", false) => self.code.index(rank(memref) as u64),
             ("memref.dim", true) => self.unranked_size(memref, self.value(op.operands()[1])),
             ("memref.dim", false) => {
                 let axis = self.value(op.operands()[1]);

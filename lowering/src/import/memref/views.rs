@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::izip;
 use tdgen::model::CoreOp;
 
-use super::{Descriptor, is_unranked, nested_strides, stated_fields};
+use super::{Descriptor, is_unranked, nested_strides, rank, stated_fields};
 use crate::Result;
 use crate::import::function::{Importer, integers};
 use crate::ir::Value;
@@ -134,10 +134,6 @@ impl<'d> Importer<'_, 'd> {
         }
         Descriptor { sizes, strides, ..source }
     }
-}
-
-fn rank(memref: mlir::Value) -> usize {
-    stated_fields(memref).len() / 2
 }
 
 /// The runs of dimensions that are joined or parted.

@@ -1,10 +1,11 @@
-//! Unranked memrefs, as upstream passes them: the rank, and the address of a descriptor on the stack.
+//! Descriptors that lie in memory: as the elements of a memref, and behind an unranked memref.
 //!
-//! A function that returns one moves the descriptor to the heap, and its caller moves it back.
+//! An unranked memref is its rank and the address of a descriptor on the stack. A function that returns one moves the
+//! descriptor to the heap, and its caller moves it back.
 
 use tdgen::model::{CoreOp, Type};
 
-use super::{Descriptor, is_unranked};
+use super::{Descriptor, is_unranked, rank};
 use crate::Result;
 use crate::import::builder::Builder;
 use crate::import::function::{Importer, Parts};
@@ -27,6 +28,18 @@ impl Builder<'_> {
     fn load_field(&mut self, descriptor: Value, number: u64) -> Value {
         let address = self.field(descriptor, number, &[]);
         self.load(address, if number < 2 { Type::PTR } else { Type::I64 })
+    }
+
+    fn load_fields(&mut self, descriptor: Value, rank: usize) -> Parts {
+        (0..FIRST_SIZE + 2 * rank as u64).map(|number| self.load_field(descriptor, number)).collect()
+    }
+
+    /// The size and the stride of one dimension.
+    fn load_dimension(&mut self, descriptor: Value, rank: Value, axis: Value) -> [Value; 2] {
+        [&[axis][..], &[rank, axis]].map(|place| {
+            let address = self.field(descriptor, FIRST_SIZE, place);
+            self.load(address, Type::I64)
+        })
     }
 
     fn store_fields(&mut self, descriptor: Value, fields: &[Value]) {
@@ -54,14 +67,55 @@ impl<'d> Importer<'_, 'd> {
     }
 
     pub(super) fn unranked_size(&mut self, memref: mlir::Value<'d>, axis: Value) -> Value {
-        let address = self.code.field(self.parts(memref)[1], FIRST_SIZE, &[axis]);
-        self.code.load(address, Type::I64)
+        let parts = self.parts(memref);
+        self.code.load_dimension(parts[1], parts[0], axis)[0]
     }
 
     pub(super) fn load_descriptor(&mut self, memref: mlir::Value<'d>, rank: usize) -> Descriptor {
-        let address = self.parts(memref)[1];
-        let fields = (0..FIRST_SIZE + 2 * rank as u64).map(|number| self.code.load_field(address, number));
-        Descriptor::from_all_parts(&fields.collect::<Parts>())
+        Descriptor::from_all_parts(&self.code.load_fields(self.parts(memref)[1], rank))
+    }
+
+    pub(super) fn load_memref(&mut self, address: Value, memref: mlir::Value<'d>) {
+        if is_unranked(memref) {
+            let parts = [self.code.load(address, Type::I64), self.code.load_field(address, 1)];
+            self.define(&[memref], &parts);
+        } else {
+            let parts = self.code.load_fields(address, rank(memref));
+            self.define_from_all_parts(memref, &parts);
+        }
+    }
+
+    pub(super) fn store_memref(&mut self, address: Value, memref: mlir::Value<'d>) {
+        let parts = if is_unranked(memref) { self.parts(memref) } else { self.descriptor(memref).all_parts() };
+        self.code.store_fields(address, &parts);
+    }
+
+    /// One element at a time, with its indices worked out from its number.
+    pub(super) fn copy_unranked(&mut self, op: Operation<'d>) -> Result<()> {
+        let (parts, element) = (self.flattened(&op.operands()), self.element_of(op, op.operands()[0])?);
+        let (rank, sides, code) = (parts[0], [parts[1], parts[3]], &mut self.code);
+        let (axes, one) = (code.range_to(rank), code.index(1));
+        let counting = code.open_loop(axes, &[one]);
+        let [size, _] = code.load_dimension(sides[0], rank, counting.counter);
+        let count = code.mul(counting.carried[0], size);
+        let count = code.close_loop(counting, &[count])[0];
+
+        let (numbers, offsets) = (code.range_to(count), sides.map(|side| code.load_field(side, 2)));
+        let each = code.open_loop(numbers, &[]);
+        let locating = code.open_loop(axes, &[each.counter, offsets[0], offsets[1]]);
+        let [[size, from_stride], [_, to_stride]] = sides.map(|side| code.load_dimension(side, rank, locating.counter));
+        let [rest, index] = [CoreOp::Udiv, CoreOp::Urem].map(|op| code.binary(op, locating.carried[0], size));
+        let steps = [from_stride, to_stride].map(|stride| code.mul(index, stride));
+        let offsets = [0, 1].map(|side| code.add(locating.carried[1 + side], steps[side]));
+        let located = code.close_loop(locating, &[rest, offsets[0], offsets[1]]);
+        let [from, to] = [0, 1].map(|side| {
+            let (aligned, bytes) = (code.load_field(sides[side], 1), code.scale(located[1 + side], element.bytes));
+            code.offset(aligned, bytes)
+        });
+        let bytes = code.index(element.bytes);
+        self.copy_bytes(op, from, to, bytes)?;
+        self.code.close_loop(each, &[]);
+        Ok(())
     }
 
     pub(super) fn store_descriptor(&mut self, op: Operation<'d>, memref: mlir::Value<'d>, descriptor: &Descriptor) {
