@@ -1,6 +1,7 @@
 //! Rappel's engine: one module for each stage, over one IR. It knows no instruction, register or target by name.
 
 pub mod allocate;
+mod egraph;
 pub mod emit;
 mod error;
 pub mod eval;
@@ -8,10 +9,13 @@ pub mod finalize;
 pub mod import;
 pub mod invoke;
 pub mod ir;
+mod legalize;
 pub mod mlir;
 mod pipeline;
 pub mod schedule;
+mod select;
 mod sequence;
+mod simplify;
 pub mod text;
 mod verify;
 

@@ -9,7 +9,7 @@ use tdgen::model::DialectId;
 
 use crate::ir::{Cfg, Function, Location, Module};
 use crate::verify::verify;
-use crate::{Error, Result, allocate, emit, finalize, import, schedule};
+use crate::{Error, Result, allocate, emit, finalize, import, legalize, schedule, select, simplify};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::Display, strum::IntoStaticStr,
@@ -73,8 +73,7 @@ impl Program {
 
     /// Replaces the ops and types of the dialects above `to` by their meanings.
     pub fn lower(&mut self, description: &Description, to: DialectId) -> Result<()> {
-        let _ = to;
-        missing(Simplify)?;
+        simplify::lower_dialects(description, &mut self.module, to)?;
         self.finish(description, self.stage)
     }
 
@@ -109,20 +108,16 @@ fn run(description: &Description, module: &mut Module, stage: Stage) -> Result<(
         return Err(Error::new(&Location::UNKNOWN, format!("`{stage}` needs a target")));
     }
     match stage {
-        Simplify => missing(stage),
-        Legalize => missing(stage),
+        Simplify => simplify::run(description, module),
+        Legalize => legalize::run(description, module),
         // No target asks for structured control flow yet.
         Structure => Ok(()),
-        Select => missing(stage),
+        Select => select::run(description, module),
         Schedule => each_function(module, |function| schedule::run(description, function)),
         Allocate => each_function(module, |function| allocate::run(description, function)),
         Finalize => each_function(module, |function| finalize::run(description, function)),
         Import | Emit => Ok(()),
     }
-}
-
-fn missing(stage: Stage) -> Result<()> {
-    Err(Error::new(&Location::UNKNOWN, format!("`{stage}` is not wired into the pipeline")))
 }
 
 /// Runs `pass` on each function with a body, in parallel. The error is that of the first function that has one.

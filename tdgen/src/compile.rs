@@ -4,6 +4,7 @@ use std::thread;
 
 use codespan_reporting::files::SimpleFiles;
 
+use crate::derive::derive;
 use crate::diagnostics::Problem;
 use crate::elaborate::{Elaborated, elaborate};
 use crate::{Description, Diagnostics, Root, Sources, check};
@@ -25,10 +26,11 @@ pub fn compile(roots: &[Root], sources: &dyn Sources) -> Result<Description, Dia
 }
 
 fn run_phases(roots: &[Root], sources: &dyn Sources) -> Result<Description, Diagnostics> {
-    let Elaborated { description, subjects, files, mut problems } = elaborate(roots, sources);
+    let Elaborated { mut description, subjects, files, mut problems } = elaborate(roots, sources);
     problems.extend(check::check(&description, &subjects));
     if !problems.is_empty() {
         return Err(Diagnostics::new(files, problems));
     }
+    derive(&mut description);
     Ok(description)
 }

@@ -5,10 +5,13 @@
 
 mod check;
 mod compile;
+mod derive;
 mod diagnostics;
 mod elaborate;
 pub mod generate;
+pub mod graph;
 pub mod model;
+pub mod selection;
 pub mod semantics;
 mod sources;
 mod syntax;

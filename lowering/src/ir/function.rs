@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::model::{Datum, OpId, Statics, Type};
+use tdgen::semantics::fold;
 
 use super::{Argument, Location, Place, Signature, Visibility};
 
@@ -127,6 +128,23 @@ impl BlockData {
         self.insts.iter_mut().flat_map(|inst| &mut inst.operands).chain(self.terminator.uses_mut())
     }
 
+    /// Renames every value, where it is defined and where it is used.
+    pub fn rename_values(&mut self, mut rename: impl FnMut(Value) -> Value) {
+        let results = self.insts.iter_mut().flat_map(|inst| &mut inst.results);
+        self.parameters.iter_mut().chain(results).for_each(|value| *value = rename(*value));
+        self.uses_mut().for_each(|value| *value = rename(*value));
+    }
+
+    pub fn without_insts(&self) -> BlockData {
+        let BlockData { parameters, terminator, location, .. } = self;
+        BlockData {
+            parameters: parameters.clone(),
+            insts: Vec::new(),
+            terminator: terminator.clone(),
+            location: location.clone(),
+        }
+    }
+
     /// The parameters, then the results of each instruction.
     pub fn definitions(&self) -> impl Iterator<Item = Value> {
         self.parameters.iter().chain(self.insts.iter().flat_map(|inst| &inst.results)).copied()
@@ -146,6 +164,17 @@ impl Function {
             blocks: PrimaryMap::new(),
             values: PrimaryMap::new(),
             location,
+        }
+    }
+
+    /// The same function and values, for a pass that builds the blocks anew.
+    pub fn without_blocks(&self) -> Function {
+        Function {
+            no_inline: self.no_inline,
+            source_arguments: self.source_arguments.clone(),
+            source_results: self.source_results.clone(),
+            values: self.values.clone(),
+            ..Function::new(self.name.clone(), self.visibility, self.signature.clone(), self.location.clone())
         }
     }
 
@@ -185,6 +214,34 @@ impl Function {
     pub fn bind(&self, description: &Description, inst: &Inst) -> Option<Statics> {
         let signature = &description.ops[inst.op].signature;
         signature.bind(description, &self.types(&inst.operands), &inst.immediates, &self.types(&inst.results))
+    }
+
+    /// For a message: "`core.zext` from `i8` to `i32`".
+    pub fn describe(&self, description: &Description, inst: &Inst) -> String {
+        let names =
+            |values: &[Value]| itertools::join(self.types(values).iter().map(|&ty| description.type_name(ty)), ", ");
+        let types = [("from", names(&inst.operands)), ("to", names(&inst.results))];
+        let types =
+            types.iter().filter(|(_, names)| !names.is_empty()).map(|(word, names)| format!(" {word} `{names}`"));
+        format!("`{}`{}", description.op_name(inst.op), types.collect::<String>())
+    }
+
+    /// The scalar integers that are known, read as signed. Needs definitions before their uses.
+    pub fn integer_constants(&self, description: &Description) -> SecondaryMap<Value, Option<i128>> {
+        let mut constants = SecondaryMap::<Value, Option<i128>>::new();
+        for inst in self.insts() {
+            let (&[result], true) = (&inst.results[..], inst.operands.iter().all(|&it| constants[it].is_some())) else {
+                continue;
+            };
+            let ty = self.values[result];
+            if ty.is_int() && !ty.is_vector() {
+                let known = inst.operands.iter().map(|&it| (self.values[it], Datum::Int(constants[it].unwrap_or(0))));
+                let known: SmallVec<[(Type, Datum); 3]> = known.collect();
+                let known: SmallVec<[(Type, &Datum); 3]> = known.iter().map(|(ty, datum)| (*ty, datum)).collect();
+                constants[result] = fold(description, inst.op, &known, &inst.immediates, ty).and_then(|it| it.int());
+            }
+        }
+        constants
     }
 
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {

@@ -1,13 +1,16 @@
 //! The one IR that every stage reads and leaves: SSA with block parameters, whose ops all come from the description.
 
 mod cfg;
+mod editor;
 mod function;
 mod module;
 mod nesting;
 mod place;
 mod renumber;
+mod unused;
 
 pub use cfg::{Cfg, Loop, LoopId};
+pub use editor::Editor;
 pub use function::{Block, BlockData, Edge, Function, Inst, Terminator, Value};
 pub use module::{Argument, Global, Location, Module, Passing, Signature, Visibility};
 pub use place::{CallPlaces, Place};

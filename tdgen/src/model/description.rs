@@ -102,6 +102,12 @@ impl Description {
         self.is_in_force(self.ops[op].dialect) && self.enabled.includes(self.ops[op].requires)
     }
 
+    /// The rows of the `legalize` tables in the order in which they are tried: the target's, then the portable ones.
+    pub fn rows_in_force(&self) -> impl Iterator<Item = &LegalizeRow> {
+        let rows = self.legalize.iter().filter(|row| self.is_in_force(row.dialect));
+        rows.sorted_by_key(|row| !self.is_machine(row.dialect))
+    }
+
     pub fn core(&self, op: CoreOp) -> OpId {
         self.core_ops[op as usize]
     }

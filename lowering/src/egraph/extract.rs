@@ -1,0 +1,158 @@
+//! Chooses one way for each class that the function needs.
+//!
+//! The seed shares each value's cost among its users. Then each choice is tried against the others with exact
+//! counts, so that a value with several users is paid for once and one in a loop is paid for often.
+
+use smallvec::SmallVec;
+use tdgen::graph::{Id, Site};
+use tdgen::model::RegisterClassId;
+
+use super::ways::{Kind, Way, Ways};
+
+/// How many times a loop is taken to run, and how deep a nest is counted.
+const LOOP_WEIGHT: u64 = 8;
+const MAX_LOOP_DEPTH: u32 = 6;
+
+/// What a move to another register class is taken to cost.
+const TRANSFER_COST: u64 = 20;
+
+const IMPROVEMENT_PASSES: usize = 2;
+
+type Read = (Id, Option<RegisterClassId>);
+
+#[derive(Clone, Default)]
+pub(super) struct Choice {
+    pub way: usize,
+    /// How often the class is read in each register class.
+    reads: SmallVec<[(Option<RegisterClassId>, u32); 2]>,
+}
+
+pub struct Extraction<'a, 'd> {
+    pub(super) ways: Ways<'a, 'd>,
+    pub(super) choices: Vec<Choice>,
+    /// Of everything that is needed.
+    pub(super) cost: u64,
+}
+
+impl<'a, 'd> Extraction<'a, 'd> {
+    /// `None` if the function needs a class that has no way.
+    pub fn new(ways: Ways<'a, 'd>) -> Option<Self> {
+        ways.first_stuck().is_none().then_some(())?;
+        let mut extraction = Extraction { choices: vec![Choice::default(); ways.classes.len()], ways, cost: 0 };
+        extraction.seed();
+        let demands: Vec<Read> = extraction.ways.demands().map(|(_, class)| extraction.in_usual_class(class)).collect();
+        extraction.count(demands, true);
+        for _ in 0..IMPROVEMENT_PASSES {
+            let before = extraction.cost;
+            extraction.improve();
+            if extraction.cost == before {
+                break;
+            }
+        }
+        Some(extraction)
+    }
+
+    fn in_usual_class(&self, class: Id) -> Read {
+        let graph = self.ways.graph;
+        let ty = (usize::from(class) < graph.size()).then(|| graph.facts(class).ty).flatten();
+        (class, ty.and_then(|ty| graph.description().default_class(ty)))
+    }
+
+    pub(super) fn chosen(&self, class: Id) -> &Way {
+        &self.ways.of(class).ways[self.choices[usize::from(class)].way]
+    }
+
+    pub(super) fn is_needed(&self, class: Id) -> bool {
+        self.choices[usize::from(class)].reads.iter().any(|&(_, count)| count > 0)
+    }
+
+    fn weight(&self, class: Id, way: usize) -> u64 {
+        let class = self.ways.of(class);
+        let depth = |site: Site| self.ways.skeleton.sites.loop_depth(site);
+        let depth = depth(class.ready[way]).min(class.due.map_or(u32::MAX, depth));
+        LOOP_WEIGHT.pow(depth.min(MAX_LOOP_DEPTH))
+    }
+
+    fn transfer_cost(&self, (class, wanted): Read) -> u64 {
+        let way = self.chosen(class);
+        let held = if let Kind::Given(_) = way.kind { self.in_usual_class(class).1 } else { way.register_class };
+        let differs = held.zip(wanted).is_some_and(|(held, wanted)| held != wanted);
+        if differs { TRANSFER_COST * self.weight(class, self.choices[usize::from(class)].way) } else { 0 }
+    }
+
+    fn seed(&mut self) {
+        let mut users = vec![0_u32; self.choices.len()];
+        let skeleton = self.ways.skeleton;
+        for value in skeleton.sites.cfg.order.iter().flat_map(|&block| skeleton.function.blocks[block].uses()) {
+            users[usize::from(self.ways.graph.find(skeleton.class(value)))] += 1;
+        }
+        let mut share = vec![0.0; self.choices.len()];
+        for &class in &self.ways.order {
+            let cost = |(at, way): (usize, &Way)| {
+                let read = |&read: &Read| share[usize::from(read.0)] + self.transfer_cost(read) as f64;
+                (at, (u64::from(way.cost) * self.weight(class, at)) as f64 + way.operands.iter().map(read).sum::<f64>())
+            };
+            let best = self.ways.of(class).ways.iter().enumerate().map(cost).min_by(|a, b| a.1.total_cmp(&b.1));
+            if let Some((way, cost)) = best {
+                self.choices[usize::from(class)].way = way;
+                share[usize::from(class)] = cost / f64::from(users[usize::from(class)].max(1));
+            }
+        }
+    }
+
+    fn improve(&mut self) {
+        for at in (0..self.ways.order.len()).rev() {
+            let class = self.ways.order[at];
+            if !self.is_needed(class) {
+                continue;
+            }
+            for way in 0..self.ways.of(class).ways.len() {
+                let (kept, cost) = (self.choices[usize::from(class)].way, self.cost);
+                if way != kept {
+                    self.choose(class, way);
+                    if self.cost >= cost {
+                        self.choose(class, kept);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The new operands are counted before the old ones are let go, so the work stops where the two ways meet.
+    pub(super) fn choose(&mut self, class: Id, way: usize) {
+        let was_needed = self.is_needed(class);
+        let old = self.chosen(class).operands.to_vec();
+        self.cost -= self.own_cost(class);
+        self.choices[usize::from(class)].way = way;
+        self.cost += self.own_cost(class);
+        if was_needed {
+            self.count(self.chosen(class).operands.to_vec(), true);
+            self.count(old, false);
+        }
+    }
+
+    fn own_cost(&self, class: Id) -> u64 {
+        let choice = &self.choices[usize::from(class)];
+        let reads = choice.reads.iter().filter(|&&(_, count)| count > 0);
+        let transfers = reads.map(|&(wanted, _)| self.transfer_cost((class, wanted))).reduce(|a, b| a + b);
+        transfers.map_or(0, |transfers| transfers + u64::from(self.chosen(class).cost) * self.weight(class, choice.way))
+    }
+
+    /// Adds or removes reads, and those of every class that this makes needed or unneeded.
+    fn count(&mut self, mut pending: Vec<Read>, add: bool) {
+        while let Some((class, wanted)) = pending.pop() {
+            let was_needed = self.is_needed(class);
+            self.cost -= self.own_cost(class);
+            let reads = &mut self.choices[usize::from(class)].reads;
+            match reads.iter_mut().find(|(known, _)| *known == wanted) {
+                Some((_, count)) if add => *count += 1,
+                Some((_, count)) => *count -= 1,
+                None => reads.push((wanted, 1)),
+            }
+            self.cost += self.own_cost(class);
+            if was_needed != self.is_needed(class) {
+                pending.extend(&self.chosen(class).operands);
+            }
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Replaces several chosen instructions by one with several outputs, where that is cheaper and the order allows it.
+
+use itertools::Itertools;
+use tdgen::graph::{Id, Site};
+use tdgen::selection::{Group, Instruction, Selector};
+
+use super::extract::{Choice, Extraction};
+use super::ways::{Class, Kind, Way};
+
+/// How many accesses before and after one are tried as its partners.
+const NEIGHBOURS: usize = 4;
+
+/// Who reads a class, as far as overwriting its register is concerned.
+#[derive(Clone, Copy, Default)]
+struct Readers {
+    floating: usize,
+    last_pinned: Option<Site>,
+}
+
+/// For each class, a site that dominates all that need it.
+struct Deadlines {
+    sites: Vec<Option<Site>>,
+    undo: Vec<(Id, Option<Site>)>,
+}
+
+impl<'d> Extraction<'_, 'd> {
+    pub fn fuse(&mut self, selector: &Selector<'d>, way_of: impl Fn(Instruction, usize) -> Way) {
+        let graph = self.ways.graph;
+        let needed = self.ways.order.iter().copied().filter(|&it| usize::from(it) < graph.size() && self.is_needed(it));
+        let (mut pinned, floating): (Vec<Id>, Vec<Id>) = needed.partition(|&class| self.chosen(class).site.is_some());
+        pinned.retain(|&class| matches!(self.chosen(class).kind, Kind::Compute(..)));
+        pinned.sort_by_key(|&class| self.chosen(class).site);
+        let Some(mut deadlines) = self.deadlines() else { return };
+        let readers = self.readers();
+        let around = |at: usize| &pinned[at.saturating_sub(NEIGHBOURS)..pinned.len().min(at + NEIGHBOURS + 1)];
+        // A floating leader may absorb loads, so it goes before they pair up.
+        let leaders = floating.iter().map(|&class| (class, &[][..]));
+        for (class, neighbours) in leaders.chain(pinned.iter().enumerate().map(|(at, &class)| (class, around(at)))) {
+            let is_free = |class: Id| self.is_needed(class) && matches!(self.chosen(class).kind, Kind::Compute(..));
+            if !is_free(class) || !selector.may_lead_group(graph, class) {
+                continue;
+            }
+            let siblings = graph.nodes(class).iter().filter_map(|node| node.operands.first());
+            let siblings = siblings.flat_map(|&operand| graph.users(operand).take(2 * NEIGHBOURS));
+            let nearby: Vec<Id> = neighbours.iter().copied().chain(siblings).collect();
+            let groups = selector.groups(graph, class, &nearby, is_free);
+            for group in groups.into_iter().sorted_by_key(|group| std::cmp::Reverse(group.outputs.len())) {
+                if self.try_group(&group, &way_of, &readers, &mut deadlines) {
+                    break;
+                }
+            }
+        }
+    }
+
+    fn try_group(
+        &mut self,
+        group: &Group,
+        way_of: &impl Fn(Instruction, usize) -> Way,
+        readers: &[Readers],
+        deadlines: &mut Deadlines,
+    ) -> bool {
+        let Some((way, ready)) = self.group_way(group, way_of, readers) else { return false };
+        let site = way.site;
+        let shared = self.ways.add_class(Class { ways: vec![way], ready: [ready][..].into(), ..Class::default() });
+        self.choices.push(Choice::default());
+        deadlines.sites.push(None);
+        let cost = self.cost;
+        let before: Vec<usize> = group.outputs.iter().map(|&output| self.choices[usize::from(output)].way).collect();
+        for (at, &output) in group.outputs.iter().enumerate() {
+            let is_result = at < group.instruction.results.len();
+            let register_class = is_result.then(|| way_of(group.instruction.clone(), at).register_class).flatten();
+            let class = self.ways.at(output);
+            class.ways.push(Way { register_class, ..Way::free(Kind::Output(at), Some(shared), None) });
+            class.ready.push(ready);
+            let way = class.ways.len() - 1;
+            self.choose(output, way);
+        }
+        deadlines.undo.clear();
+        let is_better = self.cost < cost && self.is_in_time(group, shared, site, deadlines);
+        if !is_better {
+            deadlines.undo.drain(..).rev().for_each(|(class, site)| deadlines.sites[usize::from(class)] = site);
+            for (&output, way) in group.outputs.iter().zip(before) {
+                self.choose(output, way);
+                self.ways.at(output).ways.pop();
+                self.ways.at(output).ready.pop();
+            }
+        }
+        is_better
+    }
+
+    /// Reads happen at the first of their sites, so that each result is there in time, and writes at the last.
+    fn group_way(
+        &self,
+        group: &Group,
+        way_of: &impl Fn(Instruction, usize) -> Way,
+        readers: &[Readers],
+    ) -> Option<(Way, Site)> {
+        let (sites, covered) = (&self.ways.skeleton.sites, &group.instruction.sites);
+        let mut way = way_of(group.instruction.clone(), 0);
+        let is_output = |site: Site| group.outputs.iter().any(|&output| self.chosen(output).site == Some(site));
+        let mut writes = covered.iter().filter(|&&site| sites.is_observable(site)).peekable();
+        if !covered.is_empty() {
+            let (first, last) = sites.span(covered)?;
+            way.site = Some(if writes.peek().is_some() { last } else { first });
+        }
+        writes.all(|&site| is_output(site)).then_some(())?;
+        let first_output = group.outputs.iter().map(|&output| self.ways.of(output).rank).min()?;
+        let is_sound = |operand: Id| match way.site {
+            Some(_) => !group.outputs.contains(&operand),
+            None => self.ways.of(operand).rank < first_output,
+        };
+        way.classes().all(is_sound).then_some(())?;
+        let ready = self.ways.ready(&way)?;
+        let signature = &self.ways.graph.description().ops[group.instruction.op].signature;
+        let mut overwritten = signature.results.iter().filter_map(|result| Some(way.operands[result.tied?].0));
+        overwritten.all(|operand| self.dies_in(group, operand, ready, readers)).then_some((way, ready))
+    }
+
+    /// Whether the group could overwrite `operand` without a copy, which would undo its gain.
+    fn dies_in(&self, group: &Group, operand: Id, site: Site, readers: &[Readers]) -> bool {
+        let sites = &self.ways.skeleton.sites;
+        let Readers { floating, last_pinned } = readers[usize::from(operand)];
+        let absorbed = group.outputs.iter().map(|&output| self.chosen(output));
+        let absorbed = absorbed.filter(|way| way.site.is_none() && way.classes().contains(&operand)).count();
+        let is_covered = |last: Site| last <= site || group.instruction.sites.contains(&last);
+        let in_same_loop = |&ready: &Site| sites.loop_depth(ready) == sites.loop_depth(site);
+        floating <= absorbed
+            && last_pinned.is_none_or(is_covered)
+            && self.ways.of(operand).ready.iter().all(in_same_loop)
+    }
+
+    fn readers(&self) -> Vec<Readers> {
+        let mut readers = vec![Readers::default(); self.choices.len()];
+        let chosen = self.ways.order.iter().filter(|&&class| self.is_needed(class)).map(|&class| self.chosen(class));
+        let reads = chosen.flat_map(|way| way.classes().map(|operand| (way.site, operand)));
+        for (site, class) in reads.chain(self.ways.demands().map(|(site, class)| (Some(site), class))) {
+            let readers = &mut readers[usize::from(class)];
+            readers.floating += usize::from(site.is_none());
+            readers.last_pinned = readers.last_pinned.max(site);
+        }
+        readers
+    }
+
+    fn is_in_time(&self, group: &Group, shared: Id, site: Option<Site>, deadlines: &mut Deadlines) -> bool {
+        let results = &group.outputs[..group.instruction.results.len()];
+        let due = |deadlines: &Deadlines, result: &Id| deadlines.sites[usize::from(*result)];
+        let mut needs: Vec<Site> = results.iter().filter_map(|result| due(deadlines, result)).collect();
+        needs.extend(site);
+        let before_its_users =
+            |deadlines: &Deadlines| site.is_none() || results.iter().all(|it| due(deadlines, it) > site);
+        needs.into_iter().all(|need| self.require(shared, need, deadlines)) && before_its_users(deadlines)
+    }
+
+    /// Whether every needed class can be computed before it is needed.
+    pub(super) fn is_timely(&self) -> bool {
+        self.deadlines().is_some()
+    }
+
+    fn deadlines(&self) -> Option<Deadlines> {
+        let mut deadlines = Deadlines { sites: vec![None; self.choices.len()], undo: Vec::new() };
+        let mut demands = self.ways.demands().sorted();
+        demands.all(|(site, class)| self.require(class, site, &mut deadlines)).then_some(deadlines)
+    }
+
+    /// Records that `class` is needed at `site`, and says whether all that it reads is there by then.
+    fn require(&self, class: Id, site: Site, deadlines: &mut Deadlines) -> bool {
+        let sites = &self.ways.skeleton.sites;
+        let mut pending = vec![(class, site)];
+        while let Some((class, site)) = pending.pop() {
+            let (way, old) = (self.chosen(class), deadlines.sites[usize::from(class)]);
+            let new = old.map_or(site, |old| sites.common(old, site));
+            if old == Some(new) {
+                continue;
+            }
+            deadlines.undo.push((class, old));
+            deadlines.sites[usize::from(class)] = Some(new);
+            let is_effect = matches!(way.kind, Kind::Output(_)) && self.ways.graph.facts(class).ty.is_none();
+            match way.site {
+                Some(pinned) if !sites.dominates(pinned, new) => return false,
+                // A write that joined a later one happens with it.
+                None if is_effect => pending.extend(way.classes().filter_map(|it| Some((it, self.chosen(it).site?)))),
+                _ => pending.extend(way.classes().map(|operand| (operand, way.site.unwrap_or(new)))),
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,15 @@
+//! A function's way into an e-graph and out again, which `simplify` and `select` share.
+//!
+//! Ops with effects keep their order in a skeleton. Pure values float in the graph and are placed anew.
+//! In order: `skeleton`, saturation (in `tdgen`), `ways`, `extract`, `fuse`, `place`.
+
+mod extract;
+mod fuse;
+mod place;
+mod sites;
+mod skeleton;
+mod ways;
+
+pub use extract::Extraction;
+pub use skeleton::Skeleton;
+pub use ways::{Way, Ways};

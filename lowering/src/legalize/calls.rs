@@ -1,0 +1,102 @@
+//! Spells signatures and calls out in register types, with results that do not fit in registers passed through memory.
+
+use tdgen::model::{CoreOp, Datum, Type};
+
+use super::legalizer::{Legalizer, Outcome, Parts, Request, Stuck};
+use super::memory::storable;
+use crate::ir::{CallPlaces, Function, Passing, Signature, Value, Visibility};
+
+impl Legalizer<'_, '_> {
+    /// Also says whether the results go through memory, whose address is then the first parameter.
+    pub fn signature(&mut self, source: &Signature) -> Outcome<(Signature, bool)> {
+        let mut signature = Signature { results: self.part_types(&source.results)?, ..Signature::default() };
+        let in_memory = CallPlaces::new(self.description, &signature).is_none();
+        if in_memory {
+            let parameters = vec![self.without_pointer(Type::PTR)];
+            signature = Signature { parameters, results: Vec::new(), passing: vec![Passing::ResultArea] };
+        }
+        for (at, &ty) in source.parameters.iter().enumerate() {
+            let layout = self.layout(ty)?;
+            let is_pair = layout.parts == 2 * ty.lanes;
+            for part in 0..layout.parts {
+                let stated = source.passing.get(at).copied().unwrap_or(Passing::Plain);
+                signature.parameters.push(layout.part);
+                signature.passing.push(if is_pair && part % 2 == 0 { Passing::PairStart } else { stated });
+            }
+        }
+        if signature.passing.iter().all(|&passing| passing == Passing::Plain) {
+            signature.passing.clear();
+        }
+        Ok((signature, in_memory))
+    }
+
+    fn part_types(&mut self, types: &[Type]) -> Outcome<Vec<Type>> {
+        let layouts = types.iter().map(|&ty| self.layout(ty)).collect::<Outcome<Vec<_>>>()?;
+        Ok(layouts.into_iter().flat_map(|layout| std::iter::repeat_n(layout.part, layout.parts as usize)).collect())
+    }
+
+    pub fn call(
+        &mut self,
+        op: CoreOp,
+        operands: &[Parts],
+        immediates: &[Datum],
+        results: &[Type],
+    ) -> Outcome<Vec<Parts>> {
+        let (callee, arguments) = operands.split_at_checked(usize::from(op == CoreOp::CallIndirect)).ok_or(Stuck)?;
+        let parameters = arguments.iter().map(|argument| argument.ty).collect();
+        let (signature, in_memory) =
+            self.signature(&Signature { parameters, results: results.to_vec(), passing: Vec::new() })?;
+        let part_types = self.part_types(results)?;
+        let (offsets, size) = result_offsets(&part_types)?;
+        let area = in_memory.then(|| self.slot(size)).transpose()?;
+        let values: Vec<Value> = callee.iter().chain(&area).chain(arguments).flat_map(|it| it.values.clone()).collect();
+        let mut immediates = immediates.to_vec();
+        *immediates.last_mut().ok_or(Stuck)? = signature.passing.iter().map(|&passing| passing as i128).collect();
+        let mut returned = self.emit(self.description.core(op), &values, &immediates, &signature.results).to_vec();
+        if let Some(area) = area {
+            for (&ty, offset) in part_types.iter().zip(offsets) {
+                let stored = self.load_at(&area, offset, storable(ty)?)?;
+                returned.extend(self.convert(&stored, ty)?.values);
+            }
+        }
+        let mut returned = returned.into_iter();
+        let mut parts = |ty: Type| {
+            let count = self.layout(ty)?.parts as usize;
+            Ok(Parts { ty: self.without_pointer(ty), values: returned.by_ref().take(count).collect() })
+        };
+        results.iter().map(|&ty| parts(ty)).collect()
+    }
+
+    pub fn store_results(&mut self, area: &Parts, results: &[Value]) -> Outcome<()> {
+        let (offsets, _) = result_offsets(&self.function.types(results))?;
+        results.iter().zip(offsets).try_for_each(|(&value, offset)| {
+            let stored = self.convert(&self.whole(value), storable(self.function.values[value])?)?;
+            self.store_at(area, offset, stored)
+        })
+    }
+
+    pub fn call_library(&mut self, name: &str, request: Request) -> Outcome<Option<Parts>> {
+        let parameters: Vec<Type> = request.operands.iter().map(|operand| operand.ty).collect();
+        if self.is_padded || parameters.iter().chain(&request.result).any(|ty| ty.is_vector()) {
+            return Err(Stuck);
+        }
+        let results = request.result.into_iter().collect();
+        let (signature, _) = self.signature(&Signature { parameters, results, passing: Vec::new() })?;
+        if self.library.iter().all(|known| &*known.name != name) {
+            self.library.push(Function::new(name.into(), Visibility::Private, signature, self.location.clone()));
+        }
+        let immediates = [Datum::Text(name.into()), Datum::from_iter([])];
+        Ok(self.call(CoreOp::Call, request.operands, &immediates, request.result.as_slice())?.pop())
+    }
+}
+
+/// Where each result lies in memory, as the fields of a C struct would, and the size of them all.
+fn result_offsets(types: &[Type]) -> Outcome<(Vec<u32>, u32)> {
+    let (mut offsets, mut end) = (Vec::new(), 0_u32);
+    for &ty in types {
+        let bytes = storable(ty)?.bytes();
+        offsets.push(end.next_multiple_of(bytes.next_power_of_two()));
+        end = offsets[offsets.len() - 1] + bytes;
+    }
+    Ok((offsets, end))
+}

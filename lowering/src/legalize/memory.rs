@@ -1,0 +1,134 @@
+//! Loads and stores of any size, which touch no byte beyond the value, and what can only be done through memory.
+
+use tdgen::model::{CoreOp, Layout, Type};
+
+use super::legalizer::{Legalizer, Outcome, Parts, Stuck};
+
+impl Legalizer<'_, '_> {
+    pub fn offset(&mut self, address: &Parts, bytes: u32) -> Outcome {
+        if bytes == 0 { Ok(address.clone()) } else { self.with_constant(CoreOp::Add, address.clone(), bytes.into()) }
+    }
+
+    pub fn load_at(&mut self, address: &Parts, bytes: u32, ty: Type) -> Outcome {
+        let address = self.offset(address, bytes)?;
+        self.core(CoreOp::Load, &[address], &[], ty)
+    }
+
+    pub fn store_at(&mut self, address: &Parts, bytes: u32, value: Parts) -> Outcome<()> {
+        let address = self.offset(address, bytes)?;
+        self.apply(self.description.core(CoreOp::Store), &[address, value], &[], None).map(|_| ())
+    }
+
+    pub fn slot(&mut self, bytes: u32) -> Outcome {
+        let alignment = self.description.target().ok_or(Stuck)?.convention.stack_alignment;
+        self.core(CoreOp::Slot, &[], &[bytes.into(), alignment.into()], self.without_pointer(Type::PTR))
+    }
+
+    pub fn load(&mut self, address: &Parts, ty: Type) -> Outcome {
+        let Layout { container, part, .. } = self.layout(ty)?;
+        if ty.is_float() && (container != ty || part == ty) {
+            let bits = self.load_at(address, 0, ty.as_int())?;
+            return self.convert(&bits, ty);
+        }
+        if container != ty || part == ty {
+            let lane = |at: u32| self.load_at(address, at * ty.lane().bytes(), ty.lane());
+            return (0..ty.lanes).map(lane).collect::<Outcome<Vec<_>>>().and_then(|lanes| self.concatenate(&lanes, ty));
+        }
+        self.part_by_part(ty, |legalizer, _, at| {
+            let start = at as u32 * part.bytes();
+            match ty.bytes() - start {
+                left if left >= part.bytes() => legalizer.load_at(address, start, part),
+                left => legalizer.load_partly(address, start, left, part),
+            }
+        })
+    }
+
+    /// The first `bytes` of a register, in ever smaller pieces.
+    fn load_partly(&mut self, address: &Parts, start: u32, bytes: u32, part: Type) -> Outcome {
+        let mut register: Option<Parts> = None;
+        for (offset, lanes) in self.pieces(bytes, part)? {
+            let piece = self.load_at(address, start + offset, lanes.lane())?;
+            let before = match register {
+                Some(register) => self.core(CoreOp::Bitcast, &[register], &[], lanes)?,
+                None => self.poison(lanes)?,
+            };
+            register =
+                Some(self.core(CoreOp::Insert, &[before, piece], &[(offset * 8 / lanes.bits()).into()], lanes)?);
+        }
+        self.core(CoreOp::Bitcast, &[register.ok_or(Stuck)?], &[], part)
+    }
+
+    /// The offset of each piece of the first `bytes` of a register, and the vector type that has it as a lane.
+    fn pieces(&mut self, bytes: u32, part: Type) -> Outcome<Vec<(u32, Type)>> {
+        let (mut pieces, mut offset) = (Vec::new(), 0);
+        while offset < bytes {
+            let widths = (part.bits().ilog2()..=((bytes - offset) * 8).ilog2()).rev().map(|power| 1 << power);
+            let mut vectors = widths.filter_map(|bits| Some(part.with_int_bits(bits)?.with_lanes(part.size() / bits)));
+            let lanes = vectors.find(|&lanes| self.is_register_type(lanes)).unwrap_or(part);
+            pieces.push((offset, lanes));
+            offset += lanes.lane().bytes();
+        }
+        Ok(pieces)
+    }
+
+    pub fn store(&mut self, address: &Parts, value: &Parts) -> Outcome<()> {
+        let (ty, Layout { container, part, .. }) = (value.ty, self.layout(value.ty)?);
+        if ty.is_float() && (container != ty || part == ty) {
+            let bits = self.convert(value, ty.as_int())?;
+            return self.store_at(address, 0, bits);
+        }
+        if container != ty || part == ty {
+            return (0..ty.lanes).try_for_each(|at| {
+                let lane = self.slice(value, at, 1)?;
+                self.store_at(address, at * ty.lane().bytes(), lane)
+            });
+        }
+        for (&register, start) in value.values.iter().zip((0..).step_by(part.bytes() as usize)) {
+            if ty.bytes() - start >= part.bytes() {
+                self.store_at(address, start, self.whole(register))?;
+                continue;
+            }
+            for (offset, lanes) in self.pieces(ty.bytes() - start, part)? {
+                let register = self.core(CoreOp::Bitcast, &[self.whole(register)], &[], lanes)?;
+                let piece = self.slice(&register, offset * 8 / lanes.bits(), 1)?;
+                self.store_at(address, start + offset, piece)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn through_memory(&mut self, value: &Parts, ty: Type) -> Outcome {
+        let slot = self.slot(ty.bytes())?;
+        self.store_at(&slot, 0, value.clone())?;
+        self.load_at(&slot, 0, ty)
+    }
+
+    /// Reads a lane, or gives the vector with that lane replaced. A lane out of range stays within the slot.
+    pub fn access_in_memory(&mut self, vector: &Parts, lane: &Parts, replacement: Option<&Parts>) -> Outcome {
+        let held = storable(self.layout(vector.ty)?.container)?;
+        let slot = self.slot(held.bytes())?;
+        let in_memory = self.convert(vector, held)?;
+        self.store_at(&slot, 0, in_memory)?;
+        let lane = match lane.ty.bits() < slot.ty.bits() {
+            true => self.core(CoreOp::Zext, std::slice::from_ref(lane), &[], slot.ty)?,
+            false => self.convert(lane, slot.ty)?,
+        };
+        let lane = self.core(CoreOp::Freeze, &[lane], &[], slot.ty)?;
+        let lane = self.with_constant(CoreOp::Umin, lane, (held.lanes - 1).into())?;
+        let offset = self.with_constant(CoreOp::Shl, lane, held.lane().bytes().ilog2().into())?;
+        let address = self.core(CoreOp::Add, &[slot.clone(), offset], &[], slot.ty)?;
+        let Some(replacement) = replacement else {
+            let scalar = self.load_at(&address, 0, held.lane())?;
+            return self.convert(&scalar, vector.ty.lane());
+        };
+        let scalar = self.convert(replacement, held.lane())?;
+        self.store_at(&address, 0, scalar)?;
+        let changed = self.load_at(&slot, 0, held)?;
+        self.convert(&changed, vector.ty)
+    }
+}
+
+/// The narrowest type with the same lanes that can lie in memory.
+pub(super) fn storable(ty: Type) -> Outcome<Type> {
+    if ty.is_int() { ty.with_int_bits(ty.bits().next_power_of_two().max(8)).ok_or(Stuck) } else { Ok(ty) }
+}

@@ -1,0 +1,162 @@
+//! Rewrites each op until selection covers it.
+//!
+//! Takes `core` ops at any type. Leaves legal ops on types that registers hold, with pointers turned into integers and
+//! signatures spelled out in registers. A value of any other type becomes its parts, as `Description::layout` says.
+//! What to do with an op comes from the `legalize` tables; the ops that only move bits around are taken apart here.
+
+mod actions;
+mod bits;
+mod calls;
+mod lanes;
+mod legalizer;
+mod masks;
+mod memory;
+
+use cranelift_entity::SecondaryMap;
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use tdgen::Description;
+use tdgen::model::{CoreOp, Type};
+
+use self::legalizer::{Legalizer, Parts, Stuck, Tables};
+use crate::ir::{Block, BlockData, Edge, Function, Inst, Module, Terminator, Value};
+use crate::{Error, Result};
+
+pub fn run(description: &Description, module: &mut Module) -> Result<()> {
+    let tables = Tables::new(description);
+    let called = module.functions.par_iter_mut().map(|function| legalize(&tables, function)).collect::<Vec<_>>();
+    let mut library = IndexMap::new();
+    for function in called.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+        library.entry(function.name.clone()).or_insert(function);
+    }
+    for (name, function) in library {
+        match module.function(&name) {
+            None if module.globals.iter().all(|global| global.name != name) => module.functions.push(function),
+            Some(own) if own.is_declaration() && own.signature == function.signature => {}
+            _ => {
+                let message = format!("this op calls the library's `{name}`, but the module has its own `{name}`");
+                return Err(Error::new(&function.location, message).with_note("rename the module's"));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Returns a declaration of each library function that the function now calls.
+fn legalize(tables: &Tables, function: &mut Function) -> Result<Vec<Function>> {
+    function.sort_blocks();
+    masks::widen(tables.description(), function);
+    let mut pass = Pass {
+        source: function,
+        legalizer: Legalizer::new(tables, function),
+        parts: SecondaryMap::new(),
+        result_area: None,
+    };
+    pass.signature().map_err(|_| {
+        Error::new(&function.location, format!("the target has no registers for the signature of `{}`", function.name))
+    })?;
+    for (block, data) in function.blocks.iter() {
+        pass.block(block, data)?;
+    }
+    let (legal, library) = pass.legalizer.finish();
+    *function = legal;
+    function.remove_unused(tables.description());
+    Ok(library)
+}
+
+struct Pass<'a, 'd> {
+    source: &'a Function,
+    legalizer: Legalizer<'a, 'd>,
+    parts: SecondaryMap<Value, Option<Parts>>,
+    /// The parameter that points to memory for the results, if they do not fit in registers.
+    result_area: Option<Parts>,
+}
+
+impl Pass<'_, '_> {
+    fn signature(&mut self) -> Result<(), Stuck> {
+        let (signature, in_memory) = self.legalizer.signature(&self.source.signature)?;
+        self.legalizer.function.signature = signature;
+        self.result_area = in_memory.then(|| self.legalizer.fresh(Type::PTR)).transpose()?;
+        Ok(())
+    }
+
+    fn block(&mut self, block: Block, data: &BlockData) -> Result<()> {
+        let description = self.legalizer.description;
+        let mut parameters: Vec<Value> = Vec::new();
+        parameters.extend(self.result_area.iter().filter(|_| block == Block::ENTRY).flat_map(|area| &area.values));
+        for &parameter in &data.parameters {
+            let ty = self.source.values[parameter];
+            let parts = self.legalizer.fresh(ty).map_err(|_| {
+                Error::new(&data.location, format!("the target has no registers for `{}`", description.type_name(ty)))
+            })?;
+            parameters.extend(&parts.values);
+            self.parts[parameter] = Some(parts);
+        }
+        for inst in &data.insts {
+            self.legalizer.start(&inst.location);
+            self.inst(inst).map_err(|_| {
+                let what = self.source.describe(description, inst);
+                Error::new(&inst.location, format!("the target cannot compute {what}")).with_note(
+                    "no instruction covers it, and no row of a `legalize` table reaches ops that are covered",
+                )
+            })?;
+        }
+        self.legalizer.start(&data.location);
+        let terminator = self.terminator(&data.terminator);
+        let terminator =
+            terminator.map_err(|_| Error::new(&data.location, "the target cannot pass these values on"))?;
+        let insts = self.legalizer.take_insts();
+        self.legalizer.function.blocks.push(BlockData {
+            parameters,
+            insts,
+            terminator,
+            location: data.location.clone(),
+        });
+        Ok(())
+    }
+
+    fn of(&self, values: &[Value]) -> Result<Vec<Parts>, Stuck> {
+        values.iter().map(|&value| self.parts[value].clone().ok_or(Stuck)).collect()
+    }
+
+    fn inst(&mut self, inst: &Inst) -> Result<(), Stuck> {
+        let (operands, results) = (self.of(&inst.operands)?, self.source.types(&inst.results));
+        let results = match self.legalizer.description.ops[inst.op].core {
+            Some(call @ (CoreOp::Call | CoreOp::CallIndirect)) => {
+                self.legalizer.call(call, &operands, &inst.immediates, &results)?
+            }
+            _ if results.len() > 1 => return Err(Stuck),
+            _ => {
+                let result = results.first().map(|&ty| self.legalizer.without_pointer(ty));
+                self.legalizer.apply(inst.op, &operands, &inst.immediates, result)?.into_iter().collect()
+            }
+        };
+        inst.results.iter().zip(results).for_each(|(&value, parts)| self.parts[value] = Some(parts));
+        Ok(())
+    }
+
+    fn terminator(&mut self, terminator: &Terminator) -> Result<Terminator, Stuck> {
+        let flat =
+            |values: &[Value]| Ok::<Vec<Value>, Stuck>(self.of(values)?.into_iter().flat_map(|it| it.values).collect());
+        let edge = |edge: &Edge| Ok::<_, Stuck>(Edge { block: edge.block, arguments: flat(&edge.arguments)? });
+        Ok(match terminator {
+            Terminator::Jump(to) => Terminator::Jump(edge(to)?),
+            Terminator::Branch(condition, [yes, no]) => match flat(&[*condition])?[..] {
+                [condition] if self.legalizer.function.values[condition] == Type::I1 => {
+                    Terminator::Branch(condition, [edge(yes)?, edge(no)?])
+                }
+                _ => return Err(Stuck),
+            },
+            Terminator::Return(values) => {
+                let values = flat(values)?;
+                match &self.result_area {
+                    Some(area) => {
+                        self.legalizer.store_results(area, &values).map(|()| Terminator::Return(Vec::new()))?
+                    }
+                    None => Terminator::Return(values),
+                }
+            }
+            Terminator::Unreachable => Terminator::Unreachable,
+        })
+    }
+}

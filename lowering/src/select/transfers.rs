@@ -1,0 +1,87 @@
+//! Moves each value into the register classes that its users want, once, right after its definition.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+use tdgen::Description;
+use tdgen::model::{Port, RegisterClassId, Type};
+use tdgen::selection::Selector;
+
+use crate::ir::{Function, Inst, Location, Value};
+use crate::{Error, Result};
+
+pub(super) fn insert(selector: &Selector, function: &mut Function) -> Result<()> {
+    let description = selector.description;
+    let mut held = SecondaryMap::<Value, Option<RegisterClassId>>::new();
+    for block in function.blocks.values() {
+        block.parameters.iter().for_each(|&value| held[value] = description.default_class(function.values[value]));
+        for inst in &block.insts {
+            for (at, &value) in inst.results.iter().enumerate() {
+                held[value] =
+                    class(description, description.ops[inst.op].signature.results.get(at), function.values[value]);
+            }
+        }
+    }
+
+    let mut moved = SecondaryMap::<Value, SmallVec<[(RegisterClassId, Value); 1]>>::new();
+    let Function { blocks, values, .. } = function;
+    let mut redirect = |value: &mut Value, port: Option<&Port>| {
+        let ty = values[*value];
+        let Some(wanted) = class(description, port, ty).filter(|&wanted| held[*value] != Some(wanted)) else { return };
+        let known = moved[*value].iter().find(|&&(class, _)| class == wanted).map(|&(_, copy)| copy);
+        let copy = known.unwrap_or_else(|| values.push(ty));
+        moved[*value].extend(known.is_none().then_some((wanted, copy)));
+        *value = copy;
+    };
+    for block in blocks.values_mut() {
+        for inst in &mut block.insts {
+            let ports = &description.ops[inst.op].signature.operands;
+            inst.operands.iter_mut().enumerate().for_each(|(at, value)| redirect(value, ports.get(at)));
+        }
+        block.terminator.uses_mut().for_each(|value| redirect(value, None));
+    }
+
+    for block in blocks.values_mut() {
+        let transfers = |defined: &[Value], location: &Location| -> Result<Vec<Inst>> {
+            let copies =
+                defined.iter().flat_map(|&value| moved[value].iter().map(move |&(to, copy)| (value, to, copy)));
+            copies
+                .map(|(value, to, copy)| transfer(selector, values[value], (value, held[value]), (copy, to), location))
+                .collect()
+        };
+        let mut insts = transfers(&block.parameters, &block.location)?;
+        for inst in std::mem::take(&mut block.insts) {
+            let after = transfers(&inst.results, &inst.location)?;
+            insts.extend(std::iter::once(inst).chain(after));
+        }
+        block.insts = insts;
+    }
+    Ok(())
+}
+
+fn class(description: &Description, port: Option<&Port>, ty: Type) -> Option<RegisterClassId> {
+    port.and_then(|port| port.class).or_else(|| description.default_class(ty))
+}
+
+fn transfer(
+    selector: &Selector,
+    ty: Type,
+    (value, from): (Value, Option<RegisterClassId>),
+    (copy, to): (Value, RegisterClassId),
+    location: &Location,
+) -> Result<Inst> {
+    let description = selector.description;
+    let op = selector.transfers(ty).find(|&op| {
+        let signature = &description.ops[op].signature;
+        class(description, signature.operands.first(), ty) == from
+            && class(description, signature.results.first(), ty) == Some(to)
+    });
+    let op = op.ok_or_else(|| {
+        let message = format!(
+            "the target has no instruction that moves a `{ty}` into `{}`",
+            description.register_classes[to].name
+        );
+        Error::new(location, message).with_note("describe one whose meaning is its operand")
+    })?;
+    let (operands, results) = ([value][..].into(), [copy].into());
+    Ok(Inst { op, operands, immediates: SmallVec::new(), results, places: SmallVec::new(), location: location.clone() })
+}

@@ -1,0 +1,163 @@
+//! Spells each address as a base, a sum of scaled values and a constant, so that neighbouring accesses share all but
+//! the constant. Where the sum follows a loop's counter, a pointer of its own is advanced instead.
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::SecondaryMap;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use tdgen::Description;
+use tdgen::model::{CoreOp, Type};
+
+use super::loops::{Counter, Definitions, SimpleLoop};
+use crate::ir::{Block, Cfg, Editor, Function, LoopId, Value};
+
+/// How many ops of one address are looked through.
+const MAX_OPS: u32 = 40;
+
+/// How many pointers one loop may carry.
+const MAX_POINTERS: usize = 10;
+
+/// An address without its constant: the base, and the factor of each value. All of it wraps at 64 bits.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Sum {
+    base: Value,
+    terms: BTreeMap<Value, i64>,
+}
+
+struct Carried {
+    simple: SimpleLoop,
+    counters: Vec<Counter>,
+    /// Each pointer, and the constant that it includes.
+    pointers: FxHashMap<Sum, (Value, i64)>,
+}
+
+struct Addresses<'a> {
+    editor: Editor<'a>,
+    cfg: Cfg,
+    definitions: Definitions,
+    loops: SecondaryMap<LoopId, Option<usize>>,
+    carried: Vec<Carried>,
+    /// What goes at the end of a block once all blocks are rebuilt: a pointer's first value, or its next.
+    pending: Vec<(Block, Block, Sum, i64)>,
+}
+
+pub(super) fn run(description: &Description, function: &mut Function) {
+    let (cfg, definitions) = (Cfg::new(function), Definitions::new(description, function));
+    let (mut loops, mut carried) = (SecondaryMap::new(), Vec::new());
+    for simple in cfg.loops.keys().filter_map(|id| SimpleLoop::new(&cfg, id)) {
+        loops[simple.id] = Some(carried.len());
+        carried.push(Carried {
+            simple,
+            counters: simple.counters(description, function, &definitions),
+            pointers: FxHashMap::default(),
+        });
+    }
+    let mut pass =
+        Addresses { editor: Editor::new(description, function), cfg, definitions, loops, carried, pending: Vec::new() };
+    for block in pass.editor.function.blocks.keys() {
+        for mut inst in pass.editor.open(block) {
+            let is_access = matches!(description.ops[inst.op].core, Some(CoreOp::Load | CoreOp::Store));
+            if is_access && pass.editor.ty(inst.operands[0]).is_pointer() {
+                pass.editor.location = inst.location.clone();
+                inst.operands[0] = pass.respell(inst.operands[0], block);
+            }
+            pass.editor.push(inst);
+        }
+    }
+    for (block, header, sum, constant) in std::mem::take(&mut pass.pending) {
+        pass.editor.go_to(block);
+        let pointer = pass.spell(&sum, constant);
+        let edges = pass.editor.function.blocks[block].terminator.edges_mut();
+        edges.iter_mut().filter(|edge| edge.block == header).for_each(|edge| edge.arguments.push(pointer));
+    }
+    function.remove_unused(description);
+}
+
+impl Addresses<'_> {
+    fn respell(&mut self, address: Value, block: Block) -> Value {
+        let (mut sum, mut constant, mut room) = (Sum { base: address, terms: BTreeMap::new() }, 0, MAX_OPS);
+        while let Some(step) = self.definitions.insts[sum.base].as_ref()
+            && self.editor.description.is(step.op, CoreOp::Ptradd)
+            && room > 0
+        {
+            room -= 1;
+            sum.base = step.operands[0];
+            self.add_term(step.operands[1], 1, &mut sum, &mut constant, &mut room);
+        }
+        sum.terms.retain(|_, factor| *factor != 0);
+        match self.carried_pointer(&sum, constant, block) {
+            Some((pointer, included)) => {
+                self.spell(&Sum { base: pointer, terms: BTreeMap::new() }, constant.wrapping_sub(included))
+            }
+            None => self.spell(&sum, constant),
+        }
+    }
+
+    fn add_term(&self, value: Value, factor: i64, sum: &mut Sum, constant: &mut i64, room: &mut u32) {
+        let known = |value: Value| self.definitions.constants[value].map(|known| known as i64);
+        if let Some(known) = known(value) {
+            *constant = constant.wrapping_add(known.wrapping_mul(factor));
+            return;
+        }
+        let parts = self.definitions.insts[value].as_ref().filter(|_| *room > 0).and_then(|inst| {
+            Some(match (self.editor.description.ops[inst.op].core?, &inst.operands[..]) {
+                (CoreOp::Add, &[a, b]) => vec![(a, 1), (b, 1)],
+                (CoreOp::Sub, &[a, b]) => vec![(a, 1), (b, -1)],
+                (CoreOp::Mul, &[a, b]) => vec![known(b).map(|b| (a, b)).or(known(a).map(|a| (b, a)))?],
+                (CoreOp::Shl, &[a, b]) => vec![(a, 1_i64.checked_shl(known(b)?.try_into().ok()?)?)],
+                _ => return None,
+            })
+        });
+        match parts {
+            Some(parts) => {
+                *room -= 1;
+                parts
+                    .into_iter()
+                    .for_each(|(part, scale)| self.add_term(part, factor.wrapping_mul(scale), sum, constant, room));
+            }
+            None => _ = sum.terms.entry(value).and_modify(|it| *it = it.wrapping_add(factor)).or_insert(factor),
+        }
+    }
+
+    /// The pointer that the innermost loop carries for `sum`, if all of it but the counters is invariant.
+    fn carried_pointer(&mut self, sum: &Sum, constant: i64, block: Block) -> Option<(Value, i64)> {
+        let carried = &self.carried[self.loops[self.cfg.innermost_loop(block)?]?];
+        if let Some(&known) = carried.pointers.get(sum) {
+            return Some(known);
+        }
+        let SimpleLoop { id, header, entry, latch } = carried.simple;
+        let is_invariant =
+            |value: Value| self.definitions.blocks[value].is_some_and(|home| !self.cfg.is_in_loop(home, id));
+        let (mut first, mut step) = (Sum { base: sum.base, terms: BTreeMap::new() }, 0_i64);
+        let (mut start, mut room) = (constant, MAX_OPS);
+        for (&value, &factor) in &sum.terms {
+            let counter = carried.counters.iter().find(|counter| counter.value == value);
+            step = step.wrapping_add(counter.map_or(0, |counter| factor.wrapping_mul(counter.step as i64)));
+            let at_entry = counter.map(|counter| counter.start).or(is_invariant(value).then_some(value))?;
+            self.add_term(at_entry, factor, &mut first, &mut start, &mut room);
+        }
+        (step != 0 && is_invariant(sum.base) && carried.pointers.len() < MAX_POINTERS).then_some(())?;
+        let pointer = self.editor.function.values.push(self.editor.ty(sum.base));
+        self.editor.function.blocks[header].parameters.push(pointer);
+        self.pending.extend([
+            (entry, header, first, start),
+            (latch, header, Sum { base: pointer, terms: BTreeMap::new() }, step),
+        ]);
+        self.carried[self.loops[id]?].pointers.insert(sum.clone(), (pointer, constant));
+        Some((pointer, constant))
+    }
+
+    /// The terms that change least often come first, so that their part of the sum can leave the loops.
+    fn spell(&mut self, sum: &Sum, constant: i64) -> Value {
+        let depth = |value: Value| self.definitions.blocks[value].map_or(0, |block| self.cfg.loop_depth(block));
+        let terms = sum.terms.iter().sorted_by_key(|&(&value, _)| depth(value));
+        let (mut address, ty) = (sum.base, self.editor.ty(sum.base));
+        for (&value, &factor) in terms {
+            let offset = if factor == 1 { value } else { self.editor.with_constant(CoreOp::Mul, value, factor.into()) };
+            address = self.editor.core(CoreOp::Ptradd, &[address, offset], &[], ty);
+        }
+        let offset = (constant != 0).then(|| self.editor.constant(Type::I64, constant.into()));
+        offset.map_or(address, |offset| self.editor.core(CoreOp::Ptradd, &[address, offset], &[], ty))
+    }
+}

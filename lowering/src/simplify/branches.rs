@@ -1,0 +1,77 @@
+//! Tidies control flow: folds known branches, drops parameters that never differ, and joins straight runs of blocks.
+//!
+//! Leaves the blocks in reverse postorder, with nothing unused.
+
+use cranelift_entity::SecondaryMap;
+use tdgen::Description;
+
+use crate::ir::{Block, Function, Terminator, Value};
+
+/// Each round settles one level of loop nesting.
+const MAX_ROUNDS: usize = 16;
+
+pub(super) fn run(description: &Description, function: &mut Function) {
+    for _ in 0..MAX_ROUNDS {
+        fold_branches(description, function);
+        function.sort_blocks();
+        if !drop_constant_parameters(function) {
+            break;
+        }
+    }
+    join_blocks(function);
+    function.sort_blocks();
+    function.remove_unused(description);
+}
+
+fn fold_branches(description: &Description, function: &mut Function) {
+    let constants = function.integer_constants(description);
+    for block in function.blocks.values_mut() {
+        let Terminator::Branch(condition, [yes, no]) = &block.terminator else { continue };
+        if let Some(truth) = constants[*condition].or((yes == no).then_some(0)) {
+            block.terminator = Terminator::Jump(if truth == 0 { no } else { yes }.clone());
+        }
+    }
+}
+
+/// A parameter that gets one value from every edge, or itself, is that value. Returns whether there was one.
+fn drop_constant_parameters(function: &mut Function) -> bool {
+    let mut incoming = SecondaryMap::<Value, Vec<Value>>::new();
+    for edge in function.blocks.values().flat_map(|block| block.terminator.edges()) {
+        let parameters = &function.blocks[edge.block].parameters;
+        parameters.iter().zip(&edge.arguments).for_each(|(&parameter, &argument)| incoming[parameter].push(argument));
+    }
+    let mut replaced = SecondaryMap::<Value, Option<Value>>::new();
+    let resolve = |replaced: &SecondaryMap<Value, Option<Value>>, value: Value| {
+        std::iter::successors(Some(value), |&value| replaced[value]).last().unwrap_or(value)
+    };
+    let mut found = false;
+    for &parameter in function.blocks.values().flat_map(|block| &block.parameters) {
+        let mut others = incoming[parameter].iter().map(|&it| resolve(&replaced, it)).filter(|&it| it != parameter);
+        let only = others.next().filter(|&first| others.all(|other| other == first));
+        replaced[parameter] = only;
+        found |= only.is_some();
+    }
+    if found {
+        function.retain_parameters(|parameter| replaced[parameter].is_none());
+        function.replace_uses(|value| resolve(&replaced, value));
+    }
+    found
+}
+
+fn join_blocks(function: &mut Function) {
+    let mut entries = SecondaryMap::<Block, u32>::new();
+    function.blocks.values().flat_map(|block| block.terminator.edges()).for_each(|edge| entries[edge.block] += 1);
+    for block in function.blocks.keys() {
+        while let Terminator::Jump(edge) = &function.blocks[block].terminator
+            && entries[edge.block] == 1
+            && edge.block != block
+            && edge.arguments.is_empty()
+        {
+            let next = edge.block;
+            let next = std::mem::take(&mut function.blocks[next]);
+            let joined = &mut function.blocks[block];
+            joined.insts.extend(next.insts);
+            (joined.terminator, joined.location) = (next.terminator, next.location);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Improves the program before anything is fitted to registers.
+//!
+//! Takes any dialects, at the types as written. Leaves `core`, with arithmetic lifted to idioms, values that a loop
+//! does not change moved out of it, and each address in a loop advanced by a pointer of its own.
+
+mod addresses;
+mod branches;
+mod costs;
+mod dialects;
+mod inline;
+mod loops;
+mod slots;
+mod unroll;
+
+pub use dialects::lower_dialects;
+use tdgen::Description;
+use tdgen::graph::{Budget, Graph, Id, RuleSet};
+use tdgen::model::CoreOp;
+use tdgen::selection::Instruction;
+
+use self::costs::Costs;
+use crate::Result;
+use crate::egraph::{Extraction, Skeleton, Way, Ways};
+use crate::ir::{Function, Module};
+use crate::pipeline::each_function;
+
+pub fn run(description: &Description, module: &mut Module) -> Result<()> {
+    lower_dialects(description, module, description.ops[description.core(CoreOp::Const)].dialect)?;
+    inline::run(description, module);
+    let (rules, costs) = (RuleSet::portable(description), Costs::new(description));
+    each_function(module, |function| {
+        branches::run(description, function);
+        unroll::run(description, function);
+        slots::promote(description, function);
+        addresses::run(description, function);
+        if let Some(rewritten) = rewrite(description, &rules, &costs, function) {
+            *function = rewritten;
+        }
+        branches::run(description, function);
+        Ok(())
+    })
+}
+
+/// `None` if the cheapest form cannot be put in order. The function is then right as it is.
+fn rewrite<'d>(
+    description: &'d Description,
+    rules: &RuleSet<'d>,
+    costs: &Costs,
+    function: &Function,
+) -> Option<Function> {
+    let (skeleton, mut graph) = Skeleton::new(description, function, Some(rules));
+    graph.saturate(rules, Budget::for_graph(&graph));
+    Extraction::new(Ways::new(&graph, &skeleton, |class| own_nodes(&graph, costs, class), |_| None))?.place()
+}
+
+fn own_nodes(graph: &Graph, costs: &Costs, class: Id) -> Vec<Way> {
+    let is_constant = graph.facts(class).constant.is_some();
+    let nodes = graph.nodes(class).iter().filter(|node| !is_constant || node.is(graph.description(), CoreOp::Const));
+    nodes.filter_map(|node| Some(Way::new(Instruction::of_node(graph, node)?, 0, costs.of_node(graph, node)))).collect()
+}

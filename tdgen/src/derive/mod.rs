@@ -1,0 +1,12 @@
+//! What follows from the meanings without being written: the rules that lift idioms, and the selection patterns.
+
+mod idioms;
+mod normal_form;
+mod patterns;
+
+use crate::Description;
+
+pub(crate) fn derive(description: &mut Description) {
+    description.rules.extend(idioms::rules(description));
+    description.patterns = patterns::patterns(description);
+}

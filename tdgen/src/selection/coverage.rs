@@ -1,0 +1,86 @@
+//! Legality. An op is legal where selection succeeds on it alone, so the two can never disagree.
+
+use std::sync::{PoisonError, RwLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::Selector;
+use crate::graph::{Graph, Id, Site};
+use crate::model::{Datum, Description, OpId, Type};
+
+/// An op at some types.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Use {
+    pub op: OpId,
+    /// Each operand's type, and its value if it must be that constant.
+    pub operands: SmallVec<[(Type, Option<Datum>); 3]>,
+    pub immediates: SmallVec<[Datum; 1]>,
+    pub result: Option<Type>,
+}
+
+pub struct Coverage<'d> {
+    pub selector: Selector<'d>,
+    answers: RwLock<FxHashMap<Use, bool>>,
+}
+
+impl<'d> Coverage<'d> {
+    /// The longest chain of rules that may lie between a legal op and its instructions.
+    pub const MAX_RULE_CHAIN: usize = 12;
+
+    /// How many nodes those rules may make of one op.
+    pub const MAX_NODES: usize = 500;
+
+    pub fn new(description: &'d Description) -> Coverage<'d> {
+        Coverage { selector: Selector::new(description), answers: RwLock::default() }
+    }
+
+    pub fn is_legal(&self, used: &Use) -> bool {
+        if let Some(&known) = self.answers.read().unwrap_or_else(PoisonError::into_inner).get(used) {
+            return known;
+        }
+        let legal = self.can_select(used);
+        self.answers.write().unwrap_or_else(PoisonError::into_inner).insert(used.clone(), legal);
+        legal
+    }
+
+    fn can_select(&self, used: &Use) -> bool {
+        let description = self.selector.description;
+        let mut graph = Graph::new(description);
+        let mut operand = |(key, (ty, constant)): (usize, &(Type, Option<Datum>))| match constant {
+            Some(constant) => graph.add_constant(constant.clone(), *ty),
+            None => graph.add_opaque(key as u32, *ty, None),
+        };
+        let operands: Vec<Id> = used.operands.iter().enumerate().map(&mut operand).collect();
+        let site = (!description.ops[used.op].effects.is_pure()).then_some(Site(0));
+        let root = graph.add(used.op, &operands, &used.immediates, used.result, site);
+        for _ in 0..Coverage::MAX_RULE_CHAIN {
+            let stuck = self.stuck_classes(&graph);
+            if !stuck.contains(&graph.find(root)) {
+                return true;
+            }
+            if graph.size() > Coverage::MAX_NODES || !graph.rewrite_once(&self.selector.rules, &stuck) {
+                break;
+            }
+        }
+        false
+    }
+
+    /// The classes that no instructions compute from the opaque values.
+    fn stuck_classes(&self, graph: &Graph<'d>) -> Vec<Id> {
+        let mut ways: Vec<(Id, SmallVec<[Id; 3]>)> = Vec::new();
+        for class in graph.classes() {
+            let is_given = graph.nodes(class).iter().any(|node| node.op().is_none());
+            ways.extend(is_given.then(|| (class, SmallVec::new())));
+            ways.extend(self.selector.candidates(graph, class).into_iter().map(|(it, _)| (class, it.operands)));
+        }
+        ways.extend(graph.refinements().map(|(class, refined)| (class, SmallVec::from_slice(&[refined]))));
+        let mut computed = FxHashSet::default();
+        while let Some((class, _)) = ways.iter().find(|(class, needs)| {
+            !computed.contains(class) && needs.iter().all(|&need| computed.contains(&graph.find(need)))
+        }) {
+            computed.insert(*class);
+        }
+        graph.classes().filter(|class| !computed.contains(class)).collect()
+    }
+}
