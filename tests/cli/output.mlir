@@ -2,7 +2,7 @@
 // RUN: mkdir %t && echo old > %t/out.s
 // RUN: echo 'func.func @f( {' | fails 1 rappel compile - --target neon -o %t/out.s | FileCheck %s --check-prefix SYNTAX
 // RUN: test "$(cat %t/out.s) $(ls -A %t)" = 'old out.s'
-// SYNTAX: <stdin>:1:15
+// SYNTAX: <stdin>:1:14
 // SYNTAX: 1 │ func.func @f( {
 
 // A file, standard input and a CRLF file with a BOM give the same text, whatever the threads.

@@ -190,7 +190,7 @@ impl Body {
     }
 
     fn port_name(&mut self, name: &str) -> String {
-        fresh(&mut self.ports, &name.to_lowercase())
+        fresh(&mut self.ports, name)
     }
 
     fn list(&mut self, open: &str, entries: &[String], close: &str) {
