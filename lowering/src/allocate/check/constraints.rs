@@ -31,7 +31,8 @@ impl Constraints<'_> {
             return Some("needs one place for each operand and result");
         }
         if !inst.makes_code(self.description) {
-            return unless(op.effects.is_pure(), "has effects, so it must run");
+            // A view that means `freeze` has an effect only for the optimiser: a register always holds some value.
+            return unless(op.effects.is_pure() || op.is_view(), "has effects, so it must run");
         }
         if inst.is_call(self.description) {
             return unless(self.follows_convention(), "does not follow the calling convention");
