@@ -1,5 +1,7 @@
 //! Reads a `memref.global`, with its contents laid out as in memory.
 
+use tdgen::model::AddressSpace;
+
 use super::symbols::{name_of, visibility};
 use super::types::{Element, buffer_shape};
 use super::{Context, refuse};
@@ -28,6 +30,8 @@ pub fn import(context: &Context, op: Operation) -> Result<Global> {
         size,
         alignment: super::memref::alignment(op, &element)?,
         constant: op.attribute("constant").is_some(),
+        space: AddressSpace::Generic,
+        element: super::types::stored(element.ty).lane(),
         contents: op.attribute("initial_value").map(|value| contents(op, value, &element, size)).transpose()?,
         location: op.location(),
     })

@@ -8,7 +8,7 @@ use tdgen::Description;
 use tdgen::model::{Datum, OpId, Statics, Type};
 use tdgen::semantics::fold;
 
-use super::{Argument, Location, Place, Signature, Visibility};
+use super::{Argument, Kernel, Location, Place, Signature, Visibility};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(u32);
@@ -28,6 +28,7 @@ pub struct Function {
     pub name: Arc<str>,
     pub visibility: Visibility,
     pub no_inline: bool,
+    pub kernel: Option<Kernel>,
     pub signature: Signature,
     pub source_arguments: Vec<Argument>,
     pub source_results: Vec<Argument>,
@@ -158,6 +159,7 @@ impl Function {
             name,
             visibility,
             no_inline: false,
+            kernel: None,
             signature,
             source_arguments: Vec::new(),
             source_results: Vec::new(),
@@ -171,6 +173,7 @@ impl Function {
     pub fn without_blocks(&self) -> Function {
         Function {
             no_inline: self.no_inline,
+            kernel: self.kernel,
             source_arguments: self.source_arguments.clone(),
             source_results: self.source_results.clone(),
             values: self.values.clone(),

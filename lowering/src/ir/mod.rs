@@ -12,5 +12,5 @@ mod unused;
 pub use cfg::{Cfg, Loop, LoopId};
 pub use editor::Editor;
 pub use function::{Block, BlockData, Edge, Function, Inst, Terminator, Value};
-pub use module::{Argument, Global, Location, Module, Passing, Signature, Visibility};
+pub use module::{Argument, Global, Kernel, Location, Module, Passing, Signature, Visibility};
 pub use place::{CallPlaces, Place};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tdgen::model::Type;
+use tdgen::model::{AddressSpace, Type};
 
 use super::Function;
 
@@ -43,9 +43,22 @@ pub struct Global {
     pub size: u64,
     pub alignment: u64,
     pub constant: bool,
+    /// Generic, unless the target has kernels. Workgroup memory has empty `contents`, and starts undefined.
+    pub space: AddressSpace,
+    /// The scalar that it is an array of.
+    pub element: Type,
     /// The first bytes; the rest are zero. `None` when another module defines it.
     pub contents: Option<Vec<u8>>,
     pub location: Location,
+}
+
+/// What makes a function the entry point of a launch. Its `source_arguments` give the elements of its buffers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Kernel {
+    /// The work items of a workgroup along x, y and z, if every launch has the same.
+    pub block_size: Option<[u32; 3]>,
+    /// Likewise, the workgroups of the grid.
+    pub grid_size: Option<[u32; 3]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -112,6 +112,8 @@ fn global(op: Operation) -> Result<Global> {
         size: count(key::SIZE)?.or(shown).unwrap_or_default(),
         alignment: count("alignment")?.unwrap_or(1),
         constant: op.attribute("constant").is_some(),
+        space: tdgen::model::AddressSpace::Generic,
+        element: Type::I8,
         contents: attribute(op, "initial_value", "dense bytes, up to 1 GiB", contents)?,
         location: op.location(),
     })

@@ -174,6 +174,14 @@ impl Elaborator<'_> {
         }
     }
 
+    fn gpu(&mut self, record: &mut super::fields::Record) -> Option<crate::model::Gpu> {
+        self.optional(record, "kernels", Self::known_bool).filter(|&kernels| kernels)?;
+        let wave_size = self.optional(record, "wave_size", Self::power_of_two);
+        let [shuffles, calls] =
+            ["shuffles", "calls"].map(|field| self.optional(record, field, Self::known_bool).unwrap_or(true));
+        Some(crate::model::Gpu { wave_size, shuffles, calls })
+    }
+
     fn command(&mut self, value: &Value, place: &Place) -> Outcome<Vec<String>> {
         self.elements(value, place)?.iter().map(|word| self.known_text(word, place)).collect()
     }
@@ -190,6 +198,7 @@ impl Elaborator<'_> {
         let architecture = self.optional(record, "architecture", Self::known_text).unwrap_or_default();
         let [assemble, link, run] =
             ["assemble", "link", "run"].map(|field| self.optional(record, field, Self::command).unwrap_or_default());
+        let gpu = self.gpu(record);
         self.close_record(fields)?;
         let (pointer, convention) = pointer.zip(convention).ok_or(Problem::SILENT)?;
         self.subjects.targets.push(env.place(name.span));
@@ -204,6 +213,7 @@ impl Elaborator<'_> {
             link,
             run,
             architecture,
+            gpu,
             origin: self.origin(name.span),
         });
         Ok(())

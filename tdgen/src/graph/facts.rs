@@ -77,6 +77,9 @@ impl Analysis<Node> for Analyses<'_> {
         let constant = node.op().and_then(|op| egraph.analysis.fold(op, node, &operands));
         let range = node.ty.and_then(|ty| match (&constant, node.op()) {
             (Some(constant), _) => Range::of_constant(ty, constant),
+            (None, Some(op)) if operands.is_empty() => {
+                Range::of_source(egraph.analysis.description.ops[op].core, ty, egraph.analysis.immediates(node))
+            }
             (None, Some(op)) => {
                 let ranges: SmallVec<[Option<Range>; 3]> = operands.iter().map(|facts| facts.range).collect();
                 Range::of_op(egraph.analysis.description.ops[op].core, ty, &ranges)

@@ -1,6 +1,6 @@
 //! Bounds and known zero bits that hold for every lane of an integer that is not poison.
 
-use crate::model::{CoreOp, Datum, Type};
+use crate::model::{CoreOp, Datum, Gpu, Type};
 
 /// Wider lanes get no range, so that no bound here can overflow.
 const MAX_BITS: u32 = 64;
@@ -32,6 +32,21 @@ impl Range {
             Range { low: lane, high: lane, unsigned_high: unsigned, zeros: unsigned ^ ones(full.bits), ..full }
         };
         constant.int().map(exactly).or_else(|| constant.list()?.iter().copied().map(exactly).reduce(Range::join))
+    }
+
+    /// Of an op without operands: an id or a size of a launch.
+    pub fn of_source(op: Option<CoreOp>, ty: Type, immediates: &[Datum]) -> Option<Range> {
+        use CoreOp::*;
+        let full = Range::full(ty)?;
+        let most = Gpu::MAX_WORKGROUP_SIZE.into();
+        let range = match (op, immediates) {
+            (Some(WorkItemId | WorkgroupId), &[_, Datum::Int(bound)]) => full.unsigned(0, bound - 1),
+            (Some(WorkgroupSize | SubgroupSize), _) => full.unsigned(1, most),
+            (Some(WorkgroupCount), _) => full.unsigned(1, Gpu::MAX_GRID_SIZE.into()),
+            (Some(SubgroupLane | SubgroupId), _) => full.unsigned(0, most - 1),
+            _ => full,
+        };
+        Some(range.tightened())
     }
 
     pub fn of_op(op: Option<CoreOp>, ty: Type, operands: &[Option<Range>]) -> Option<Range> {

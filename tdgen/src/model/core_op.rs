@@ -124,10 +124,39 @@ pub enum CoreOp {
     Ptradd,
     Load,
     Store,
-    CompareExchange,
     Call,
     CallIndirect,
     Trap,
+    // atomics.tdl
+    AtomicLoad,
+    AtomicStore,
+    CompareExchange,
+    AtomicExchange,
+    AtomicAdd,
+    AtomicAnd,
+    AtomicOr,
+    AtomicXor,
+    AtomicUmin,
+    AtomicUmax,
+    AtomicSmin,
+    AtomicSmax,
+    AtomicFadd,
+    AtomicFminnum,
+    AtomicFmaxnum,
+    Fence,
+    // gpu.tdl
+    SpaceCast,
+    WorkItemId,
+    WorkgroupId,
+    WorkgroupSize,
+    WorkgroupCount,
+    SubgroupLane,
+    SubgroupSize,
+    SubgroupId,
+    Barrier,
+    ReadLane,
+    Ballot,
+    Printf,
     // machine.tdl
     Move,
     FrameSlot,
@@ -138,6 +167,31 @@ pub enum CoreOp {
 }
 
 impl CoreOp {
+    /// The op that an atomic update applies to what memory holds.
+    pub fn atomic_update(self) -> Option<CoreOp> {
+        use CoreOp::*;
+        Some(match self {
+            AtomicAdd => Add,
+            AtomicAnd => And,
+            AtomicOr => Or,
+            AtomicXor => Xor,
+            AtomicUmin => Umin,
+            AtomicUmax => Umax,
+            AtomicSmin => Smin,
+            AtomicSmax => Smax,
+            AtomicFadd => Fadd,
+            AtomicFminnum => Fminnum,
+            AtomicFmaxnum => Fmaxnum,
+            _ => return None,
+        })
+    }
+
+    /// Whether it accesses the memory at its first operand atomically.
+    pub fn is_atomic(self) -> bool {
+        use CoreOp::*;
+        matches!(self, AtomicLoad | AtomicStore | CompareExchange | AtomicExchange) || self.atomic_update().is_some()
+    }
+
     /// The op that a reduction applies between lanes.
     pub fn reduced(self) -> Option<CoreOp> {
         use CoreOp::*;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Description, DialectId, FeatureSet, FunctionId, Origin, Port, Type, index};
+use super::{Description, DialectId, FeatureSet, FunctionId, Gpu, Origin, Port, Type, index};
 
 index!(RegisterId);
 index!(RegisterClassId);
@@ -81,6 +81,8 @@ pub struct Target {
     pub run: Vec<String>,
     /// The architecture, as Rust names it, on which an executable runs by itself.
     pub architecture: String,
+    /// Set by `let kernels = true`.
+    pub gpu: Option<Gpu>,
     pub origin: Origin,
 }
 

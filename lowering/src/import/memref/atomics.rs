@@ -1,6 +1,6 @@
 //! Atomic updates, as loops around `compare_exchange`. Each gives the value that it replaced.
 
-use tdgen::model::CoreOp;
+use tdgen::model::{Atomicity, CoreOp, Ordering, Scope};
 
 use crate::Result;
 use crate::import::function::Importer;
@@ -51,7 +51,8 @@ impl<'d> Importer<'_, 'd> {
         let new = if is_generic { self.generic_update(op, old)? } else { self.update(op, old)? };
         let new = self.code.widen_for_memory(new);
         let new = self.code.bitcast(new, bits);
-        let found = self.code.op(CoreOp::CompareExchange, &[address, expected, new], &[], bits);
+        let how = Atomicity { scope: Scope::System, ordering: Ordering::SeqCst }.immediates();
+        let found = self.code.op(CoreOp::CompareExchange, &[address, expected, new], &how, bits);
         let succeeded = self.code.compare(CoreOp::Eq, found, expected);
         self.code.branch(succeeded, (exit, &[]), (attempt, &[found]));
 
