@@ -181,12 +181,16 @@ impl Machine {
 }
 
 fn change_feature(description: &mut Description, change: &str) -> Result<(), String> {
+    let before = description.enabled;
     match change.split_at_checked(1) {
         Some(("+", name)) => description.enabled.0 |= feature(description, name)?,
         Some(("-", name)) => description.enabled.0 &= !feature(description, name)?,
         _ => return Err(format!("write `+{change}` to turn a feature on, or `-{change}` to turn it off")),
     }
-    Ok(())
+    match description.target().filter(|target| (before.0 ^ description.enabled.0) & target.fixed_features.0 != 0) {
+        Some(target) => Err(format!("`{change}` changes a feature that is fixed on `{}`", target.name)),
+        None => Ok(()),
+    }
 }
 
 /// The feature's bit.

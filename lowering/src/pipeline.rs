@@ -31,6 +31,13 @@ use Stage::*;
 
 pub const STAGES: [Stage; 9] = [Import, Simplify, Legalize, Structure, Select, Schedule, Allocate, Finalize, Emit];
 
+impl Stage {
+    /// The last stage up to this one that can have changed the program: without registers, none after `select` does.
+    pub(crate) fn form(self, description: &Description) -> Stage {
+        if description.values().is_some() { self.min(Select) } else { self }
+    }
+}
+
 /// For each thread. Only the pages that a deep recursion touches cost memory.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -50,7 +57,7 @@ impl Program {
     /// Takes a module from outside, once it is checked to be one that `stage` could have left.
     pub fn new(description: &Description, module: Module, stage: Stage) -> Result<Program> {
         let mut program = Program { module, stage };
-        program.normalize();
+        program.normalize(description);
         verify(description, &program.module, stage)?;
         Ok(program)
     }
@@ -79,7 +86,7 @@ impl Program {
 
     fn finish(&mut self, description: &Description, stage: Stage) -> Result<()> {
         self.stage = stage;
-        self.normalize();
+        self.normalize(description);
         if cfg!(debug_assertions) {
             let blame = |error: Error| error.with_note(format!("this is a fault in Rappel: `{stage}` left it so"));
             verify(description, &self.module, stage).map_err(blame)?;
@@ -87,8 +94,8 @@ impl Program {
         Ok(())
     }
 
-    fn normalize(&mut self) {
-        let stage = self.stage;
+    fn normalize(&mut self, description: &Description) {
+        let stage = self.stage.form(description);
         self.module.functions.par_iter_mut().filter(|function| !function.is_declaration()).for_each(|function| {
             let mut order = Cfg::reverse_postorder(function);
             if stage >= Allocate {
@@ -108,6 +115,7 @@ fn run(description: &Description, module: &mut Module, stage: Stage) -> Result<(
         return Err(Error::new(&Location::UNKNOWN, format!("`{stage}` needs a target")));
     }
     match stage {
+        _ if stage.form(description) != stage => Ok(()),
         Simplify => simplify::run(description, module),
         Legalize => legalize::run(description, module),
         // No target asks for structured control flow yet.

@@ -12,7 +12,7 @@ pub struct RegisterFile<'a> {
 
 impl<'a> RegisterFile<'a> {
     pub fn new(description: &'a Description) -> Option<Self> {
-        let convention = &description.target()?.convention;
+        let convention = description.convention()?;
         let mut preserved_bits = SecondaryMap::new();
         convention.preserved_low.iter().for_each(|&id| preserved_bits[id] = convention.preserved_low_bits);
         convention.preserved.iter().for_each(|&id| preserved_bits[id] = u32::MAX);

@@ -43,7 +43,7 @@ fn make_call(interpreter: &mut Interpreter, call: &Invocation) -> Result<Vec<Arr
     let location = &interpreter.functions[caller].location;
     let (table, mut record) =
         provide(&mut interpreter.world.memory, call).map_err(|fault| interpreter.explain(fault, location))?;
-    if interpreter.stage < Stage::Allocate {
+    if interpreter.stage.form(interpreter.description) < Stage::Allocate {
         let ty = interpreter.functions[caller].signature.parameters[0];
         interpreter.follow_values(caller, vec![Concrete::from_bits(ty, table.into())])?;
     } else {

@@ -18,7 +18,7 @@ type StackPlaces = FxHashMap<Place, Bytes>;
 
 impl<'a> Interpreter<'a> {
     fn convention(&self) -> Result<&'a Convention, Fault> {
-        self.description.target().map(|target| &target.convention).ok_or(Fault::Unknown("there is no target".into()))
+        self.description.convention().ok_or(Fault::Unknown("there is no target".into()))
     }
 
     /// Calls a function whose one parameter is an address.

@@ -4,7 +4,7 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 use tdgen::Description;
-use tdgen::model::{CoreOp, Datum, RegisterId, SequenceRole, Target, Type};
+use tdgen::model::{Convention, CoreOp, Datum, RegisterId, SequenceRole, Target, Type};
 
 use super::frame::{Frame, immediate};
 use crate::ir::{Function, Inst, Location, Place, Value};
@@ -15,6 +15,7 @@ use crate::{Error, Result};
 pub struct Expander<'a> {
     pub description: &'a Description,
     pub target: &'a Target,
+    pub convention: &'a Convention,
     pub frame: &'a Frame,
     pub function: &'a mut Function,
     pub code: Vec<Inst>,
@@ -24,9 +25,23 @@ pub struct Expander<'a> {
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(description: &'a Description, target: &'a Target, frame: &'a Frame, function: &'a mut Function) -> Self {
+    pub fn new(
+        description: &'a Description,
+        (target, convention): (&'a Target, &'a Convention),
+        frame: &'a Frame,
+        function: &'a mut Function,
+    ) -> Self {
         let location = function.location.clone();
-        Expander { description, target, frame, function, code: Vec::new(), location, operands: FxHashMap::default() }
+        Expander {
+            description,
+            target,
+            convention,
+            frame,
+            function,
+            code: Vec::new(),
+            location,
+            operands: FxHashMap::default(),
+        }
     }
 
     pub fn expand_blocks(&mut self) -> Result<()> {
@@ -45,8 +60,8 @@ impl<'a> Expander<'a> {
 
     fn expand(&mut self, inst: Inst) -> Result<()> {
         use Place::Register;
-        let stack_pointer = self.target.convention.stack_pointer;
-        let stack_alignment = i64::from(self.target.convention.stack_alignment);
+        let stack_pointer = self.convention.stack_pointer;
+        let stack_alignment = i64::from(self.convention.stack_alignment);
         match (self.description.ops[inst.op].core, &inst.places[..]) {
             (Some(CoreOp::Move), &[Register(from), Register(to)]) => {
                 let ty = self.frame.moved_type(self.description, &inst)?;

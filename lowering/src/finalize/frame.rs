@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use tdgen::Description;
-use tdgen::model::{CoreOp, RegisterId, Target, Type};
+use tdgen::model::{Convention, CoreOp, RegisterId, Type};
 
 use crate::ir::{Function, Inst, Place};
 use crate::sequence::{Carriers, Typed};
@@ -58,8 +58,7 @@ fn align(offset: i64, alignment: i64) -> i64 {
 }
 
 impl Frame {
-    pub fn new(description: &Description, target: &Target, function: &Function) -> Result<Frame> {
-        let convention = &target.convention;
+    pub fn new(description: &Description, convention: &Convention, function: &Function) -> Result<Frame> {
         let mut frame = Frame {
             carriers: Carriers::new(description),
             saved: Vec::new(),
@@ -75,7 +74,7 @@ impl Frame {
         function.insts().try_for_each(|inst| frame.note(description, function, inst, &mut needs))?;
         let stack_alignment = i64::from(convention.stack_alignment);
 
-        for (register, bits) in registers_to_save(description, target, &needs) {
+        for (register, bits) in registers_to_save(description, convention, &needs) {
             let ty = frame.carrier(description, register, bits).map_err(|text| Error::new(&function.location, text))?;
             let offset = frame.take(ty.bytes().into(), ty.bytes().into());
             frame.saved.push(((register, ty), offset));
@@ -190,8 +189,7 @@ impl Frame {
 }
 
 /// Each with the bits to save. A frame pointer and the return address come first, and make the frame record.
-fn registers_to_save(description: &Description, target: &Target, needs: &Needs) -> Vec<(RegisterId, u32)> {
-    let convention = &target.convention;
+fn registers_to_save(description: &Description, convention: &Convention, needs: &Needs) -> Vec<(RegisterId, u32)> {
     let whole = |register: RegisterId| {
         let types = &description.register_classes[description.registers[register].class].types;
         (register, types.iter().map(|ty| ty.size()).max().unwrap_or(0))

@@ -28,12 +28,13 @@ pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     if function.is_declaration() {
         return Ok(());
     }
-    let target = description.target().ok_or_else(|| Error::new(&function.location, "there is no target"))?;
+    let target = description.target().zip(description.convention());
+    let target = target.ok_or_else(|| Error::new(&function.location, "there is no target with registers"))?;
     // The program may have been edited since `allocate`.
     crate::allocate::check_places(description, function)?;
     strip(description, function);
     layout::thread_jumps(function);
-    let frame = Frame::new(description, target, function)?;
+    let frame = Frame::new(description, target.1, function)?;
     let extent = Extent::new(description, &frame, function);
     let mut expander = Expander::new(description, target, &frame, function);
     expander.expand_blocks()?;

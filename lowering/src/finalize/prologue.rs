@@ -57,7 +57,7 @@ impl Expander<'_> {
     }
 
     fn prologue(&mut self) -> Result<()> {
-        let (frame, convention) = (self.frame, &self.target.convention);
+        let (frame, convention) = (self.frame, self.convention);
         let stack_pointer = convention.stack_pointer;
         let pushed = self.try_push();
         if pushed == 0 {
@@ -77,7 +77,7 @@ impl Expander<'_> {
     }
 
     fn epilogue(&mut self) -> Result<()> {
-        let (frame, stack_pointer) = (self.frame, self.target.convention.stack_pointer);
+        let (frame, stack_pointer) = (self.frame, self.convention.stack_pointer);
         // The pop comes last, but decides which registers are left to load before it.
         let popped = self.try_pop();
         let pop = mem::take(&mut self.code);
@@ -97,7 +97,7 @@ impl Expander<'_> {
 
     /// Opens the frame and saves its first registers in one go. Returns how many, or 0 if the target cannot.
     fn try_push(&mut self) -> usize {
-        let (top, size) = ([self.pointer(self.target.convention.stack_pointer)], self.frame.size);
+        let (top, size) = ([self.pointer(self.convention.stack_pointer)], self.frame.size);
         first_saves(self.frame, |values| {
             let role = if values.len() == 2 { SequenceRole::PushPair } else { SequenceRole::Push };
             self.try_sequence(role, &[values, &top].concat(), &[-size], &top)
@@ -105,7 +105,7 @@ impl Expander<'_> {
     }
 
     fn try_pop(&mut self) -> usize {
-        let (top, size) = ([self.pointer(self.target.convention.stack_pointer)], self.frame.size);
+        let (top, size) = ([self.pointer(self.convention.stack_pointer)], self.frame.size);
         first_saves(self.frame, |values| {
             let role = if values.len() == 2 { SequenceRole::PopPair } else { SequenceRole::Pop };
             self.try_sequence(role, &top, &[size], &[values, &top].concat())
@@ -113,7 +113,7 @@ impl Expander<'_> {
     }
 
     fn transfer_saved(&mut self, saved: &[(Typed, i64)], is_store: bool) -> Result<()> {
-        let base = self.target.convention.stack_pointer;
+        let base = self.convention.stack_pointer;
         self.transfer_all(saved.iter().map(|&(value, offset)| Transfer { value, base, offset, is_store }))
     }
 
@@ -122,7 +122,7 @@ impl Expander<'_> {
     }
 
     fn describe_closed(&mut self) {
-        self.describe_top((self.target.convention.stack_pointer, 0));
+        self.describe_top((self.convention.stack_pointer, 0));
         for &((register, _), _) in &self.frame.saved {
             self.directive(CoreOp::UnwindRestored, register, None);
         }

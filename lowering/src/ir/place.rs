@@ -71,7 +71,7 @@ pub struct CallPlaces {
 impl CallPlaces {
     /// As the callee sees them. `None` without a target, for a type that no register holds, or for too many results.
     pub fn new(description: &Description, signature: &Signature) -> Option<CallPlaces> {
-        let convention = &description.target()?.convention;
+        let convention = description.convention()?;
         let mut registers = Supply::new(description, &convention.arguments);
         let mut stack: u32 = 0;
         let mut parameters = SmallVec::new();

@@ -20,7 +20,7 @@ impl Legalizer<'_, '_> {
     }
 
     pub fn slot(&mut self, bytes: u32) -> Outcome {
-        let alignment = self.description.target().ok_or(Stuck)?.convention.stack_alignment;
+        let alignment = self.description.convention().ok_or(Stuck)?.stack_alignment;
         self.core(CoreOp::Slot, &[], &[bytes.into(), alignment.into()], self.without_pointer(Type::PTR))
     }
 

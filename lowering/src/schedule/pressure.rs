@@ -140,7 +140,7 @@ impl Pressure {
         let mut overflow: SmallVec<[i32; 4]> = smallvec![0; description.register_classes.len()];
         let mut callee_saved = overflow.clone();
         description.registers.values().for_each(|it| overflow[it.class.index()] -= i32::from(!it.reserved));
-        let conventions = description.target().map(|target| &target.convention).into_iter();
+        let conventions = description.convention().into_iter();
         for &id in conventions.flat_map(|convention| convention.preserved.iter().chain(&convention.preserved_low)) {
             let register = &description.registers[id];
             callee_saved[register.class.index()] += i32::from(!register.reserved);

@@ -41,8 +41,8 @@ fn cover(selector: &Selector, function: &Function, budget: fn(&Graph) -> Budget)
         let way_of = |instruction, result| way_of(&graph, instruction, result);
         let of_class =
             |class: Id| selector.candidates(&graph, class).into_iter().map(|(it, at)| way_of(it, at)).collect();
-        let of_branch =
-            |class: Id| Some(selector.branches(&graph, class).into_iter().map(|it| way_of(it, 0)).collect());
+        let branches = |class: Id| selector.branches(&graph, class).into_iter().map(|it| way_of(it, 0)).collect();
+        let of_branch = |class: Id| description.values().is_none().then(|| branches(class));
         let ways = Ways::new(&graph, &skeleton, of_class, of_branch);
         let Some(site) = ways.first_stuck() else {
             let Some(mut extraction) = Extraction::new(ways) else { break };

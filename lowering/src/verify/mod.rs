@@ -36,7 +36,7 @@ pub fn verify(description: &Description, module: &Module, stage: Stage) -> Resul
     let symbols = symbols(module)?;
     module.globals.iter().try_for_each(check_global)?;
     let check = |function| {
-        let verifier = Verifier { description, symbols: &symbols, function, stage };
+        let verifier = Verifier { description, symbols: &symbols, function, stage: stage.form(description) };
         verifier.check_form().and_then(|()| verifier.check_stage())
     };
     module.functions.par_iter().map(check).find_first(Result::is_err).unwrap_or(Ok(()))

@@ -26,13 +26,13 @@ impl Verifier<'_> {
     }
 
     fn check_convention(&self, places: Option<CallPlaces>, location: &Location) -> Result<()> {
-        require(places.is_some(), location, || {
+        require(places.is_some() || self.description.values().is_some(), location, || {
             format!("after `{}`, the calling convention must hold each parameter and result", self.stage)
         })
     }
 
     fn check_held(&self, values: &[Value], location: &Location) -> Result<()> {
-        let is_held = |ty: Type| ty == Type::I1 || self.description.default_class(ty).is_some();
+        let is_held = |ty: Type| ty == Type::I1 || self.description.holds(ty);
         values.iter().map(|&value| self.function.values[value]).try_for_each(|ty| {
             require(self.stage < Stage::Legalize || is_held(ty), location, || {
                 format!("no register holds `{}`, so it cannot follow `legalize`", self.description.type_name(ty))
@@ -42,9 +42,11 @@ impl Verifier<'_> {
 
     fn check_op(&self, inst: &Inst) -> Result<()> {
         let description = self.description;
-        require(may_follow(&description.ops[inst.op], self.stage), &inst.location, || {
-            format!("`{}` cannot be in a program after `{}`", description.op_name(inst.op), self.stage)
-        })?;
+        require(
+            may_follow(&description.ops[inst.op], self.stage) || description.is_given(inst.op),
+            &inst.location,
+            || format!("`{}` cannot be in a program after `{}`", description.op_name(inst.op), self.stage),
+        )?;
         if self.stage >= Stage::Legalize && inst.is_call(description) {
             self.check_convention(CallPlaces::of_call(description, self.function, inst), &inst.location)?;
         }
@@ -54,7 +56,8 @@ impl Verifier<'_> {
     fn check_branch(&self, block: &BlockData) -> Result<()> {
         let is_branch = |inst: &&Inst| self.description.ops[inst.op].is_branch();
         let mut others = &block.insts[..];
-        if let (Terminator::Branch(condition, _), true) = (&block.terminator, self.stage >= Stage::Select) {
+        let has_branches = self.stage >= Stage::Select && self.description.values().is_none();
+        if let (Terminator::Branch(condition, _), true) = (&block.terminator, has_branches) {
             let gives_it = block.insts.last().filter(is_branch).is_some_and(|last| last.results[..] == [*condition]);
             require(gives_it, &block.location, || {
                 "after `select`, a condition must come from a branch instruction right before its use".into()

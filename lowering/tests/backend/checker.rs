@@ -100,8 +100,8 @@ fn registers_that_a_call_overwrites() {
     let description = Machine::WHOLE.description();
     let functions = allocated(&description);
     let (mut keeps_nothing, mut keeps_less) = (description.clone(), description);
-    keeps_nothing.targets[0].convention.preserved.clear();
-    keeps_less.targets[0].convention.preserved_low_bits = 32;
+    keeps_nothing.targets[0].convention.as_mut().unwrap().preserved.clear();
+    keeps_less.targets[0].convention.as_mut().unwrap().preserved_low_bits = 32;
     for stricter in [keeps_nothing, keeps_less] {
         let errors: Vec<_> =
             functions.iter().filter_map(|function| allocate::check(&stricter, function).err()).collect();

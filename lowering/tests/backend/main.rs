@@ -38,7 +38,7 @@ impl Machine {
         for register in description.registers.values_mut().filter(|_| !self.registers.is_empty()) {
             register.reserved = !self.registers.contains(&&*register.name);
         }
-        let (registers, convention) = (&description.registers, &mut description.targets[0].convention);
+        let (registers, convention) = (&description.registers, description.targets[0].convention.as_mut().unwrap());
         convention.arguments.retain(|&id| !registers[id].reserved);
         convention.results.retain(|&id| !registers[id].reserved);
         description

@@ -67,6 +67,10 @@ pub fn at_each_type(description: &Description, op: &Op, subject: &OpSubject) -> 
 /// Adds what a template sees: some register for each port, and the labels.
 fn with_registers(description: &Description, op: &Op, subject: &OpSubject, mut statics: Statics) -> Outcome<Statics> {
     let signature = &op.signature;
+    if description.targets.iter().any(|target| target.dialect == op.dialect && target.values.is_some()) {
+        signature.ports().for_each(|port| statics.set(port.slot, Datum::Text("value".into())));
+        return Ok(statics);
+    }
     let mut classes = Vec::new();
     for port in signature.ports().take(if op.is_branch() { signature.operands.len() } else { usize::MAX }) {
         let place = || subject.port_place(&port.name);

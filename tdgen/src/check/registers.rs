@@ -21,10 +21,11 @@ pub fn class(description: &Description, id: RegisterClassId, place: &Place) -> O
 
 pub fn target(description: &Description, target: &Target, place: &Place) -> Outcome<()> {
     let pointer = target.pointer;
-    if !pointer.is_int() || pointer.is_vector() || description.default_class(pointer).is_none() {
+    let is_held = target.values.is_some() || description.default_class(pointer).is_some();
+    if !pointer.is_int() || pointer.is_vector() || !is_held {
         return Err(place.error("a target's `pointer` must be a scalar integer that a register class holds"));
     }
-    let convention = &target.convention;
+    let Some(convention) = &target.convention else { return Ok(()) };
     for (role, register) in [("stack", convention.stack_pointer), ("frame", convention.frame_pointer)] {
         let register = &description.registers[register];
         if !register.reserved {

@@ -84,7 +84,7 @@ impl Elaborator<'_> {
         Ok(numbers.map(|number| Word { text: format!("{stem}{number}").into(), span: member.span }).collect())
     }
 
-    fn finite_types(&mut self, value: &Value, place: &Place) -> Outcome<Vec<Type>> {
+    pub(super) fn finite_types(&mut self, value: &Value, place: &Place) -> Outcome<Vec<Type>> {
         self.set_of(value, place)?.families.members().ok_or_else(|| place.error("a class lists its types one by one"))
     }
 
@@ -192,7 +192,9 @@ impl Elaborator<'_> {
         let mut fields = self.record(env, &name, &written.body);
         let record = &mut fields;
         let pointer = self.required(record, "pointer", Self::known_type);
-        let convention = self.required(record, "convention", Self::convention);
+        let values = self.values(record);
+        let convention = values.is_none().then(|| self.required(record, "convention", Self::convention)).flatten();
+        let fixed_features = self.optional(record, "fixed_features", Self::features).unwrap_or_default();
         let features = self.optional(record, "features", Self::features).unwrap_or_default();
         let preamble = self.optional(record, "preamble", Self::known_text).unwrap_or_default();
         let architecture = self.optional(record, "architecture", Self::known_text).unwrap_or_default();
@@ -200,14 +202,16 @@ impl Elaborator<'_> {
             ["assemble", "link", "run"].map(|field| self.optional(record, field, Self::command).unwrap_or_default());
         let gpu = self.gpu(record);
         self.close_record(fields)?;
-        let (pointer, convention) = pointer.zip(convention).ok_or(Problem::SILENT)?;
+        let pointer = pointer.filter(|_| convention.is_some() || values.is_some()).ok_or(Problem::SILENT)?;
         self.subjects.targets.push(env.place(name.span));
         self.description.targets.push(Target {
             dialect: self.current,
             name: name.text.to_string(),
             features,
+            fixed_features,
             pointer,
             convention,
+            values,
             preamble,
             assemble,
             link,

@@ -28,6 +28,7 @@ mod templates;
 mod terms;
 mod unit;
 mod value;
+mod values;
 
 use codespan_reporting::files::{Files, SimpleFiles};
 use cranelift_entity::{PrimaryMap, SecondaryMap};

@@ -83,8 +83,7 @@ impl Description {
 
     /// The names of the features that are on.
     pub fn enabled_features(&self) -> impl Iterator<Item = &str> {
-        let enabled = self.features.iter().enumerate().filter(|(at, _)| self.enabled.includes(FeatureSet(1 << at)));
-        enabled.map(|(_, feature)| feature.name.as_str())
+        self.feature_names(self.enabled)
     }
 
     /// Whether the dialect's ops and rules belong to a machine.

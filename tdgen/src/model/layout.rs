@@ -14,12 +14,17 @@ pub struct Layout {
 impl Description {
     /// The types that values keep after `legalize`.
     pub fn register_types(&self) -> impl Iterator<Item = Type> {
-        let classes = self.register_classes.values().filter(|class| class.copyable);
-        classes.flat_map(|class| class.types.iter().copied())
+        let classes = self.register_classes.values().filter(|class| class.copyable && self.values().is_none());
+        let values = self.values().into_iter().flat_map(|values| &values.types);
+        let values = values.filter(|&&(_, features)| self.enabled.includes(features)).map(|&(ty, _)| ty);
+        classes.flat_map(|class| class.types.iter().copied()).chain(values)
     }
 
     /// `None` without a target, and for a custom type.
     pub fn layout(&self, ty: Type) -> Option<Layout> {
+        if ty.is_pointer() && self.values().is_some() {
+            return self.holds(ty).then_some(Layout { container: ty, part: ty, parts: 1 });
+        }
         let ty = if ty.is_pointer() { self.target()?.pointer } else { ty };
         let holds = |held: &Type| match ty.element {
             Scalar::Int(_) => held.is_int() && held.bits() >= ty.bits(),

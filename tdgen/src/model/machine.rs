@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Description, DialectId, FeatureSet, FunctionId, Gpu, Origin, Port, Type, index};
+use super::{Description, DialectId, FeatureSet, FunctionId, Gpu, Origin, Port, Type, Values, index};
 
 index!(RegisterId);
 index!(RegisterClassId);
@@ -68,9 +68,13 @@ pub struct Target {
     pub name: String,
     /// Those that are on unless the user turns them off.
     pub features: FeatureSet,
-    /// The integer that `legalize` turns pointers into.
+    /// Those that the user cannot turn on or off.
+    pub fixed_features: FeatureSet,
+    /// The integer that `legalize` turns pointers into, unless `values` holds them.
     pub pointer: Type,
-    pub convention: Convention,
+    /// A target has either this, and registers, or `values`.
+    pub convention: Option<Convention>,
+    pub values: Option<Values>,
     /// Lines that open every assembly file.
     pub preamble: String,
     /// The command that makes an object file. The input, `-o` and the output follow.

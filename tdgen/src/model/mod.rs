@@ -14,6 +14,7 @@ mod rule;
 mod sequence;
 mod term;
 mod types;
+mod values;
 
 pub use builtin::Builtin;
 pub use core_op::CoreOp;
@@ -29,6 +30,7 @@ pub use rule::{Action, Binding, Extension, LegalizeRow, Pattern, Rewrite, Rule, 
 pub use sequence::{Sequence, SequenceRole, Step, StepPort};
 pub use term::{Application, Body, Statement, Term, ValueSlot};
 pub use types::{CustomType, Scalar, Type, TypeDef, TypeDefId, TypeFamily, TypeSet};
+pub use values::Values;
 
 /// Declares a typed index into one of the description's tables.
 macro_rules! index {

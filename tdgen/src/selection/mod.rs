@@ -50,7 +50,11 @@ impl<'d> Selector<'d> {
         let rules = RuleSet::for_selection(description);
         let mut selector = Selector { description, rules, single, grouped, branches, transfers };
         for pattern in description.patterns.iter().filter(|pattern| description.is_available(pattern.op)) {
-            for statics in &pattern.instances {
+            let ports = || description.ops[pattern.op].signature.ports();
+            let is_held = |statics: &&Statics| {
+                ports().all(|port| port.ty.ty(description, statics).is_some_and(|ty| description.holds(ty)))
+            };
+            for statics in pattern.instances.iter().filter(|it| description.values().is_none() || is_held(it)) {
                 (0..pattern.outputs.len()).for_each(|output| selector.file(Entry { pattern, statics, output }));
             }
         }
@@ -85,7 +89,8 @@ impl<'d> Selector<'d> {
             let Some(op) = node.op().filter(|_| !is_constant || node.is(self.description, CoreOp::Const)) else {
                 continue;
             };
-            if self.is_final(op) {
+            let is_held = self.description.values().is_none() || node.ty.is_none_or(|ty| self.description.holds(ty));
+            if self.is_final(op) && is_held {
                 candidates.extend(Instruction::of_node(graph, node).map(|instruction| (instruction, 0)));
             }
             for entry in self.single.get(&(op, node.ty)).into_iter().flatten() {
@@ -120,6 +125,7 @@ impl<'d> Selector<'d> {
     fn is_final(&self, op: OpId) -> bool {
         use CoreOp::*;
         match self.description.ops[op].core {
+            _ if self.description.is_given(op) => true,
             Some(core) => {
                 matches!(core, Poison | Call | CallIndirect | Trap | Slot | Alloca | StackSave | StackRestore)
             }

@@ -41,7 +41,11 @@ pub fn of(description: &Description) -> String {
         ));
     }
     for target in &description.targets {
-        let arguments = target.convention.arguments.iter().map(|&register| &description.registers[register].name);
+        let arguments = target
+            .convention
+            .iter()
+            .flat_map(|it| &it.arguments)
+            .map(|&register| &description.registers[register].name);
         lines.push(format!("target {} takes {}", target.name, arguments.format(" ")));
     }
     for sequence in &description.sequences {

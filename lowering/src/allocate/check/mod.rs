@@ -32,7 +32,7 @@ pub fn check(description: &Description, function: &Function) -> Result<()> {
     }
     let unfit = || fault(&function.location, "the convention cannot pass the function's values");
     let boundary = CallPlaces::new(description, &function.signature).ok_or_else(unfit)?;
-    let convention = &description.target().ok_or_else(unfit)?.convention;
+    let convention = description.convention().ok_or_else(unfit)?;
     check_places(description, function)?;
     let cfg = Cfg::new(function);
     let parameters = function.blocks.iter().flat_map(|(block, data)| {
