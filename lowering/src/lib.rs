@@ -16,6 +16,7 @@ pub mod schedule;
 mod select;
 mod sequence;
 mod simplify;
+pub mod structure;
 pub mod text;
 mod verify;
 

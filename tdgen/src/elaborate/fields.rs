@@ -9,7 +9,7 @@ use crate::model::{Effects, FeatureSet};
 use crate::syntax::ast::{self, Entry, EntryKind, Word};
 
 const OP_FIELDS: &[&str] =
-    &["cost", "latency", "size", "requires", "effects", "reach", "inverse", "lanewise", "idiom", "library"];
+    &["cost", "latency", "size", "requires", "effects", "reach", "inverse", "lanewise", "idiom", "library", "uniform"];
 
 /// A field of an op, with its value.
 #[derive(Clone)]
@@ -23,6 +23,7 @@ pub enum Field {
     Inverse(super::ops::Inverse),
     Lanewise(bool),
     Idiom(bool),
+    Uniform(bool),
     Library(String),
 }
 
@@ -55,6 +56,7 @@ impl<'e> Elaborator<'e> {
             "requires" => Field::Requires(self.features(value, place)?),
             "effects" => Field::Effects(self.effects(value, place)?),
             "lanewise" => Field::Lanewise(self.known_bool(value, place)?),
+            "uniform" => Field::Uniform(self.known_bool(value, place)?),
             "idiom" => Field::Idiom(self.known_bool(value, place)?),
             _ => Field::Library(self.known_text(value, place)?),
         })

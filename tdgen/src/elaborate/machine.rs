@@ -198,6 +198,7 @@ impl Elaborator<'_> {
         let features = self.optional(record, "features", Self::features).unwrap_or_default();
         let preamble = self.optional(record, "preamble", Self::known_text).unwrap_or_default();
         let architecture = self.optional(record, "architecture", Self::known_text).unwrap_or_default();
+        let structured = self.optional(record, "structured", Self::known_bool).unwrap_or(false);
         let [assemble, link, run] =
             ["assemble", "link", "run"].map(|field| self.optional(record, field, Self::command).unwrap_or_default());
         let gpu = self.gpu(record);
@@ -217,6 +218,7 @@ impl Elaborator<'_> {
             link,
             run,
             architecture,
+            structured,
             gpu,
             origin: self.origin(name.span),
         });

@@ -56,6 +56,8 @@ impl Elaborator<'_> {
         let meaning = self.meaning(&mut building);
         sound &= self.report(meaning).is_some() && self.problems.len() == problems_before;
 
+        building.op.uniform = building.op.uniform.or(self.diverges(&building.op).then_some(false));
+
         let id = self.description.ops.next_key();
         self.define(Space::Op, &name.text, &env.place(name.span), Value::Op(id))?;
         self.description.ops.push(building.op);
@@ -83,6 +85,7 @@ impl Elaborator<'_> {
             effects: Effects::default(),
             lanewise: false,
             idiom: false,
+            uniform: None,
             requires: FeatureSet::default(),
             cost: 10,
             latency: 1,
@@ -200,6 +203,12 @@ impl Elaborator<'_> {
         Ok(())
     }
 
+    /// Whether lanes with equal operands may get different results, for all that the effects and the meaning say.
+    fn diverges(&self, op: &Op) -> bool {
+        let mut used = op.meaning.iter().flat_map(|body| body.applications());
+        op.effects.is_observable() || used.any(|used| self.description.ops[used.op].uniform == Some(false))
+    }
+
     pub(super) fn resolve_inverses(&mut self) {
         for (op, inverse) in std::mem::take(&mut self.inverses) {
             self.unit = Unit { own_ops_first: true, ..Unit::default() };
@@ -231,6 +240,7 @@ impl Building {
             Field::Effects(effects) => self.effects = Some(effects),
             Field::Inverse(inverse) => self.inverse = Some(inverse),
             Field::Lanewise(lanewise) => op.lanewise = lanewise,
+            Field::Uniform(uniform) => op.uniform = Some(uniform),
             Field::Idiom(idiom) => op.idiom = idiom,
             Field::Library(name) => op.library = Some(name),
         }

@@ -85,6 +85,8 @@ pub struct Target {
     pub run: Vec<String>,
     /// The architecture, as Rust names it, on which an executable runs by itself.
     pub architecture: String,
+    /// Whether `structure` turns control flow into nested ifs and loops.
+    pub structured: bool,
     /// Set by `let kernels = true`.
     pub gpu: Option<Gpu>,
     pub origin: Origin,

@@ -33,6 +33,8 @@ pub struct Op {
     pub lanewise: bool,
     /// `simplify` replaces the meaning by this op wherever it finds it.
     pub idiom: bool,
+    /// Whether the lanes of a wave get equal results: always, or perhaps not. `None` if they do for equal operands.
+    pub uniform: Option<bool>,
     pub requires: FeatureSet,
     pub cost: u32,
     pub latency: u32,
