@@ -8,9 +8,11 @@ mod nesting;
 mod place;
 mod renumber;
 mod unused;
+mod waves;
 
 pub use cfg::{Cfg, Loop, LoopId};
 pub use editor::Editor;
 pub use function::{Block, BlockData, Edge, Function, Inst, Terminator, Value};
 pub use module::{Argument, Global, Kernel, Location, Module, Passing, Signature, Visibility};
 pub use place::{CallPlaces, Place};
+pub use waves::argument_class;

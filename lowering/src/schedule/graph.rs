@@ -59,7 +59,7 @@ impl Graph {
             } else if op.effects.reads || op.effects.traps {
                 memory.join(at, &mut node);
             }
-            if inst.results.iter().any(|&result| footprints.is_flags(result)) {
+            if !op.clobbers.is_empty() || inst.results.iter().any(|&result| footprints.is_flags(result)) {
                 flags.bar(at, &mut node);
             } else if inst.operands.iter().any(|&operand| footprints.is_flags(operand)) {
                 flags.join(at, &mut node);

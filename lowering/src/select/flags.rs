@@ -10,6 +10,7 @@ use crate::ir::{Function, Inst, Value};
 struct Recomputer<'a> {
     description: &'a Description,
     values: &'a mut PrimaryMap<Value, Type>,
+    classes: SecondaryMap<Value, Option<RegisterClassId>>,
     definitions: FxHashMap<Value, Inst>,
     /// For each class of flags, the value that it stands for now and the value that really holds it.
     current: SecondaryMap<RegisterClassId, Option<(Value, Value)>>,
@@ -18,7 +19,8 @@ struct Recomputer<'a> {
 
 pub(super) fn recompute(description: &Description, function: &mut Function) {
     let (definitions, current, insts) = Default::default();
-    let mut recomputer = Recomputer { description, values: &mut function.values, definitions, current, insts };
+    let classes = function.register_classes(description);
+    let mut recomputer = Recomputer { description, values: &mut function.values, classes, definitions, current, insts };
     for inst in function.blocks.values().flat_map(|block| &block.insts) {
         let flags: Vec<Value> = inst.results.iter().copied().filter(|&it| recomputer.class(it).is_some()).collect();
         recomputer.definitions.extend(flags.into_iter().map(|value| (value, inst.clone())));
@@ -39,8 +41,7 @@ pub(super) fn recompute(description: &Description, function: &mut Function) {
 
 impl Recomputer<'_> {
     fn class(&self, value: Value) -> Option<RegisterClassId> {
-        let class = self.description.default_class(self.values[value]);
-        class.filter(|&class| !self.description.register_classes[class].copyable)
+        self.classes[value].filter(|&class| !self.description.register_classes[class].copyable)
     }
 
     /// `originals` are the values that the results stand for.
@@ -59,8 +60,9 @@ impl Recomputer<'_> {
         if self.description.ops[inst.op].asm.is_none() {
             self.current.clear();
         }
+        self.description.ops[inst.op].clobbers.iter().for_each(|&class| self.current[class] = None);
         for (&result, &original) in inst.results.iter().zip(originals) {
-            if let Some(class) = self.class(result) {
+            if let Some(class) = self.class(original) {
                 self.current[class] = Some((original, result));
             }
         }

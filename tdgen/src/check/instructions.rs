@@ -24,7 +24,9 @@ pub fn form(description: &Description, op: &Op, subject: &OpSubject) -> Outcome<
     }
     let inverse = op.inverse.map(|inverse| &description.ops[inverse]);
     let gives_bit = matches!(&signature.results[..], [only] if only.ty.ty(description, &Statics::default()) == Some(crate::model::Type::I1));
-    let message = if op.is_view() && (signature.operands.len(), signature.results.len()) != (1, 1) {
+    let spans_registers = description.register_classes.values().any(|class| class.width.is_some());
+    let regroups = signature.operands.len() == 1 || spans_registers;
+    let message = if op.only_regroups() && !(regroups && signature.results.len() == 1) {
         "an op with an empty `asm` is a view, so it needs one operand and one result"
     } else if op.reach.is_some() && of_kind(|kind| matches!(kind, ImmediateKind::Label)).is_none() {
         "only an op with a label has a `reach`"

@@ -113,6 +113,10 @@ impl Elaborator<'_> {
                 self.folded(ty, Kind::Type, place)
             }
             (Value::Fact(fact), [argument]) => self.fact(*fact, argument),
+            (Value::Builtin(Builtin::Has), [(Value::Feature(at), place)]) => {
+                self.builtin(Builtin::Has, &[(Value::int(*at as i128), place.clone())], place)
+            }
+            (Value::Builtin(Builtin::Has), [(other, place)]) => Err(self.expected("a feature", other, place)),
             (Value::Builtin(Builtin::Len), [(Value::List(items), _)]) => Ok(Value::int(items.len() as i128)),
             (Value::Builtin(Builtin::TypeOf), [(Value::Port(port), _)]) => {
                 Ok(Value::Static(port.ty.clone(), Kind::Type))

@@ -8,8 +8,23 @@ use crate::diagnostics::{Outcome, Place, Problem};
 use crate::model::{Effects, FeatureSet};
 use crate::syntax::ast::{self, Entry, EntryKind, Word};
 
-const OP_FIELDS: &[&str] =
-    &["cost", "latency", "size", "requires", "effects", "reach", "inverse", "lanewise", "idiom", "library", "uniform"];
+const OP_FIELDS: &[&str] = &[
+    "cost",
+    "latency",
+    "size",
+    "requires",
+    "effects",
+    "reach",
+    "inverse",
+    "lanewise",
+    "idiom",
+    "library",
+    "uniform",
+    "kinds",
+    "clobbers",
+    "offset",
+    "preloaded",
+];
 
 /// A field of an op, with its value.
 #[derive(Clone)]
@@ -21,6 +36,10 @@ pub enum Field {
     Requires(FeatureSet),
     Effects(Effects),
     Inverse(super::ops::Inverse),
+    Kinds(crate::model::Kinds),
+    Clobbers(Vec<crate::model::RegisterClassId>),
+    Offset(u32),
+    Preloaded(String),
     Lanewise(bool),
     Idiom(bool),
     Uniform(bool),
@@ -55,6 +74,10 @@ impl<'e> Elaborator<'e> {
             "reach" => Field::Reach(self.known_u32(value, place)?),
             "requires" => Field::Requires(self.features(value, place)?),
             "effects" => Field::Effects(self.effects(value, place)?),
+            "kinds" => Field::Kinds(self.kinds(value, place)?),
+            "clobbers" => Field::Clobbers(self.register_classes(value, place)?),
+            "offset" => Field::Offset(self.known_u32(value, place)?),
+            "preloaded" => Field::Preloaded(self.known_text(value, place)?),
             "lanewise" => Field::Lanewise(self.known_bool(value, place)?),
             "uniform" => Field::Uniform(self.known_bool(value, place)?),
             "idiom" => Field::Idiom(self.known_bool(value, place)?),

@@ -26,7 +26,9 @@ impl Elaborator<'_> {
     pub(super) fn extent(&self, expr: &Expr) -> Extent {
         let own = match expr {
             Expr::Call(function, _) => self.functions[*function].extent,
-            Expr::Builtin(Builtin::Container | Builtin::Parts, _) => Extent { needs_target: true, ..Extent::default() },
+            Expr::Builtin(Builtin::Container | Builtin::Parts | Builtin::Has | Builtin::WaveSize, _) => {
+                Extent { needs_target: true, ..Extent::default() }
+            }
             _ => Extent::default(),
         };
         let inner = expr.children().map(|child| self.extent(child)).fold(own, |all, child| Extent {
@@ -93,7 +95,8 @@ pub fn kinds(builtin: Builtin) -> (&'static [Kind], Kind) {
         Range => (&[Int, Int], List),
         Index => (&[Unknown, Int], Int),
         IsSplat => (&[Unknown], Int),
-        IsPow2 | Log2 | CountOnes | TrailingZeros => (&[Int], Int),
+        IsPow2 | Log2 | CountOnes | TrailingZeros | Has => (&[Int], Int),
+        WaveSize => (&[], Int),
         Len | Sum | All | Any => (&[List], Int),
         Signed | Unsigned | Parameter => (&[Type, Int], Int),
         FloatBits => (&[Type, Text], Int),

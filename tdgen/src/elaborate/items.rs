@@ -79,6 +79,8 @@ impl Elaborator<'_> {
             ItemKind::Bind(bind) => self.define_binding(env, bind),
             ItemKind::Registers { record, members } => self.define_registers(env, record, members),
             ItemKind::Convention(record) => self.define_convention(env, record),
+            ItemKind::Counter(record) => self.define_counter(env, record),
+            ItemKind::Hazard(record) => self.define_hazard(env, record),
             ItemKind::Target(record) => self.define_target(env, record),
             ItemKind::Sequence(sequence) => self.define_sequence(env, sequence),
         }

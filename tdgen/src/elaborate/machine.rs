@@ -24,6 +24,10 @@ impl Elaborator<'_> {
             spelling: None,
             copyable: true,
             dwarf: None,
+            width: None,
+            alignment: None,
+            per_lane: false,
+            masks_in: None,
             origin: self.origin(name.span),
         });
         self.define_outcome(Space::Value, env, &name, Ok(Value::RegisterClass(class)))?;
@@ -44,7 +48,12 @@ impl Elaborator<'_> {
         let spelling = self.optional(&mut record, "spelling", Self::spelling);
         let copyable = self.optional(&mut record, "copyable", Self::known_bool).unwrap_or(true);
         let dwarf = self.optional(&mut record, "dwarf", Self::known_u32);
+        let width = self.optional(&mut record, "width", Self::power_of_two);
+        let alignment = self.optional(&mut record, "alignment", Self::spelling);
+        let per_lane = self.optional(&mut record, "per_lane", Self::known_bool).unwrap_or(false);
+        let masks_in = self.optional(&mut record, "masks_in", Self::register_class);
         let defined = &mut self.description.register_classes[class];
+        (defined.width, defined.alignment, defined.per_lane, defined.masks_in) = (width, alignment, per_lane, masks_in);
         (defined.types, defined.spelling, defined.copyable, defined.dwarf) = (types, spelling, copyable, dwarf);
         for register in reserved {
             let register = &mut self.description.registers[register];
@@ -202,6 +211,8 @@ impl Elaborator<'_> {
         let [assemble, link, run] =
             ["assemble", "link", "run"].map(|field| self.optional(record, field, Self::command).unwrap_or_default());
         let gpu = self.gpu(record);
+        let execution_mask = self.optional(record, "execution_mask", Self::register);
+        let unavailable = self.optional(record, "unavailable", Self::registers_of).unwrap_or_default();
         self.close_record(fields)?;
         let pointer = pointer.filter(|_| convention.is_some() || values.is_some()).ok_or(Problem::SILENT)?;
         self.subjects.targets.push(env.place(name.span));
@@ -213,6 +224,8 @@ impl Elaborator<'_> {
             pointer,
             convention,
             values,
+            execution_mask,
+            unavailable,
             preamble,
             assemble,
             link,

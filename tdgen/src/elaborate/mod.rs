@@ -29,6 +29,7 @@ mod terms;
 mod unit;
 mod value;
 mod values;
+mod waves;
 
 use codespan_reporting::files::{Files, SimpleFiles};
 use cranelift_entity::{PrimaryMap, SecondaryMap};

@@ -92,6 +92,10 @@ impl Elaborator<'_> {
             size: 4,
             reach: None,
             inverse: None,
+            kinds: Default::default(),
+            clobbers: Vec::new(),
+            offset: 0,
+            preloaded: None,
         };
         let subject = OpSubject { place: env.place(name.span), ports, asm: None, meaning: None };
         Building { op, names, means: None, primitive: None, effects: None, inverse: None, subject }
@@ -239,6 +243,10 @@ impl Building {
             Field::Requires(features) => op.requires.0 |= features.0,
             Field::Effects(effects) => self.effects = Some(effects),
             Field::Inverse(inverse) => self.inverse = Some(inverse),
+            Field::Kinds(kinds) => op.kinds.0 |= kinds.0,
+            Field::Clobbers(classes) => op.clobbers = classes,
+            Field::Offset(offset) => op.offset = offset,
+            Field::Preloaded(name) => op.preloaded = Some(name),
             Field::Lanewise(lanewise) => op.lanewise = lanewise,
             Field::Uniform(uniform) => op.uniform = Some(uniform),
             Field::Idiom(idiom) => op.idiom = idiom,

@@ -111,6 +111,10 @@ pub enum Builtin {
     Number,
     Name,
     TypeOf,
+    /// Whether a feature is on.
+    Has,
+    /// The lanes of the target's waves.
+    WaveSize,
 }
 
 impl Builtin {
@@ -119,7 +123,8 @@ impl Builtin {
         match self {
             IsPow2 | Log2 | CountOnes | TrailingZeros | Len | Sum | All | Any | IsSplat | Bits | Lanes | Size
             | Bytes | IsFloat | Element | Wider | Narrower | AsInt | Representation | Ptr | Container | Parts
-            | Number | Name | TypeOf => 1,
+            | Number | Name | TypeOf | Has => 1,
+            WaveSize => 0,
             _ => 2,
         }
     }
@@ -127,6 +132,8 @@ impl Builtin {
     pub fn apply(self, description: &Description, arguments: &[Datum]) -> Option<Datum> {
         use Builtin::*;
         Some(match (self, arguments) {
+            (Has, [Datum::Int(at @ 0..128)]) => (description.enabled.0 >> at & 1 == 1).into(),
+            (WaveSize, []) => description.wave_size()?.into(),
             (Equal, [a, b]) => (a == b).into(),
             (NotEqual, [a, b]) => (a != b).into(),
             (Index, [list, at]) => Datum::Int(list.lane(at.int()?.try_into().ok()?)?),

@@ -30,6 +30,10 @@ pub struct Description {
     pub registers: PrimaryMap<RegisterId, Register>,
     pub register_classes: PrimaryMap<RegisterClassId, RegisterClass>,
     pub sequences: Vec<Sequence>,
+    /// The names of the kinds of ops.
+    pub kinds: Vec<String>,
+    pub counters: Vec<super::Counter>,
+    pub hazards: Vec<super::Hazard>,
     pub targets: Vec<Target>,
     /// An index into `targets`.
     pub chosen_target: usize,

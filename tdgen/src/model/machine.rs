@@ -32,6 +32,14 @@ pub struct RegisterClass {
     pub copyable: bool,
     /// `let dwarf`: the DWARF number of the first register.
     pub dwarf: Option<u32>,
+    /// `let width`: the bits of one register. A wider value spans consecutive ones. Without it, any value takes one.
+    pub width: Option<u32>,
+    /// `let alignment`: a function from a number of registers to what the first one's number is a multiple of.
+    pub alignment: Option<FunctionId>,
+    /// `let per_lane = true`: each lane of a wave has its own, and only active lanes are written.
+    pub per_lane: bool,
+    /// `let masks_in`: it holds an `i1` for each lane, as the bits of that class's registers from the same number on.
+    pub masks_in: Option<RegisterClassId>,
     pub origin: Origin,
 }
 
@@ -75,6 +83,10 @@ pub struct Target {
     /// A target has either this, and registers, or `values`.
     pub convention: Option<Convention>,
     pub values: Option<Values>,
+    /// A register of a class of masks, with a bit for each lane that runs.
+    pub execution_mask: Option<RegisterId>,
+    /// Registers of the dialect that this target lacks.
+    pub unavailable: Vec<RegisterId>,
     /// Lines that open every assembly file.
     pub preamble: String,
     /// The command that makes an object file. The input, `-o` and the output follow.

@@ -15,6 +15,7 @@ mod sequence;
 mod term;
 mod types;
 mod values;
+mod waves;
 
 pub use builtin::Builtin;
 pub use core_op::CoreOp;
@@ -31,6 +32,7 @@ pub use sequence::{Sequence, SequenceRole, Step, StepPort};
 pub use term::{Application, Body, Statement, Term, ValueSlot};
 pub use types::{CustomType, Scalar, Type, TypeDef, TypeDefId, TypeFamily, TypeSet};
 pub use values::Values;
+pub use waves::{Counter, Hazard, Kinds, Ports, Regrouping};
 
 /// Declares a typed index into one of the description's tables.
 macro_rules! index {

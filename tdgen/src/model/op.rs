@@ -44,6 +44,14 @@ pub struct Op {
     pub reach: Option<u32>,
     /// The branch with the same operands that is taken when this one is not.
     pub inverse: Option<OpId>,
+    /// What the tables of counters and hazards know it as.
+    pub kinds: super::Kinds,
+    /// The classes of flags that it overwrites without having them as a result.
+    pub clobbers: Vec<RegisterClassId>,
+    /// With an empty `asm`: how many registers of the wide value come before the part.
+    pub offset: u32,
+    /// Its result is in a register when a kernel starts. The container knows the register by this name.
+    pub preloaded: Option<String>,
 }
 
 /// An op with none of these is pure.
@@ -110,6 +118,8 @@ pub struct Port {
     pub ty: Expr,
     /// Set when it is not the first class that holds the type.
     pub class: Option<RegisterClassId>,
+    /// From `in REGISTER`: the one register of that class that the instruction can name here.
+    pub fixed: Option<super::RegisterId>,
     /// For a result, the operand whose register it overwrites.
     pub tied: Option<usize>,
     /// For a result, that it shares a register with no operand.
@@ -148,6 +158,11 @@ impl Op {
 
     /// Whether the template is empty: the result is the one operand's register, read as another type.
     pub fn is_view(&self) -> bool {
+        self.only_regroups() && self.signature.operands.len() == 1 && !self.is_branch()
+    }
+
+    /// Whether the template is empty, so that the engine decides what code there is.
+    pub fn only_regroups(&self) -> bool {
         matches!(&self.asm, Some(Expr::Text(pieces)) if pieces.is_empty())
     }
 }

@@ -119,6 +119,8 @@ pub enum ItemKind {
     Registers { record: Record, members: Vec<Expr> },
     Convention(Record),
     Target(Record),
+    Counter(Record),
+    Hazard(Record),
     Sequence(Sequence),
 }
 

@@ -94,6 +94,8 @@ impl Reader<'_> {
                 ItemKind::Registers { members: self.exprs(parts.take(Rule::exprs)?)?, record: self.record(parts)? }
             }
             Rule::convention => ItemKind::Convention(self.record(parts)?),
+            Rule::counter => ItemKind::Counter(self.record(parts)?),
+            Rule::hazard => ItemKind::Hazard(self.record(parts)?),
             Rule::target => ItemKind::Target(self.record(parts)?),
             _ => ItemKind::Sequence(self.sequence(parts)?),
         })

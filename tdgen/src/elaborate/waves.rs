@@ -1,0 +1,77 @@
+//! Defines the tables of wait counters and hazards, and the kinds of ops that they name.
+
+use strum::VariantNames;
+
+use super::Elaborator;
+use super::scope::Env;
+use super::value::Value;
+use crate::diagnostics::{Outcome, Place};
+use crate::model::{Counter, Hazard, Kinds, Ports, RegisterClassId};
+use crate::syntax::ast;
+
+impl Elaborator<'_> {
+    pub(super) fn kinds(&mut self, value: &Value, place: &Place) -> Outcome<Kinds> {
+        let mut kinds = Kinds::default();
+        for name in self.elements(value, place)?.iter() {
+            let name = self.known_text(name, place)?;
+            let known = &mut self.description.kinds;
+            let at = known.iter().position(|it| *it == name).unwrap_or(known.len());
+            if at >= u64::BITS as usize {
+                return Err(place.error(format!("a description has at most {} kinds of ops", u64::BITS)));
+            }
+            known.extend((at == known.len()).then_some(name));
+            kinds.0 |= 1 << at;
+        }
+        Ok(kinds)
+    }
+
+    pub(super) fn register_class(&mut self, value: &Value, place: &Place) -> Outcome<RegisterClassId> {
+        if let Value::RegisterClass(id) = value {
+            Ok(*id)
+        } else {
+            Err(self.expected("a register class", value, place))
+        }
+    }
+
+    pub(super) fn register_classes(&mut self, value: &Value, place: &Place) -> Outcome<Vec<RegisterClassId>> {
+        self.elements(value, place)?.iter().map(|class| self.register_class(class, place)).collect()
+    }
+
+    fn ports(&mut self, value: &Value, place: &Place) -> Outcome<Ports> {
+        let unknown = |_| place.error(format!("expected one of {:?}", Ports::VARIANTS));
+        self.known_text(value, place)?.parse().map_err(unknown)
+    }
+
+    pub(super) fn define_counter(&mut self, env: &Env, written: &ast::Record) -> Outcome<()> {
+        let name = self.identifier(env, &written.name)?;
+        let mut fields = self.record(env, &name, &written.body);
+        let record = &mut fields;
+        let [ordered, unordered, awaited_by] =
+            ["ordered", "unordered", "awaited_by"].map(|it| self.optional(record, it, Self::kinds).unwrap_or_default());
+        let requires = self.optional(record, "requires", Self::features).unwrap_or_default();
+        let largest = self.required(record, "largest", Self::known_u32).unwrap_or_default();
+        self.description.counters.push(Counter { requires, ordered, unordered, largest, awaited_by });
+        self.close_record(fields)
+    }
+
+    pub(super) fn define_hazard(&mut self, env: &Env, written: &ast::Record) -> Outcome<()> {
+        let name = self.identifier(env, &written.name)?;
+        let mut fields = self.record(env, &name, &written.body);
+        let record = &mut fields;
+        let hazard = Hazard {
+            requires: self.optional(record, "requires", Self::features).unwrap_or_default(),
+            first: self.required(record, "first", Self::kinds).unwrap_or_default(),
+            first_ports: self.optional(record, "first_ports", Self::ports).unwrap_or(Ports::Results),
+            classes: self.required(record, "classes", Self::register_classes).unwrap_or_default(),
+            at_least: self.optional(record, "at_least", Self::known_u32).unwrap_or(1),
+            second: self.required(record, "second", Self::kinds).unwrap_or_default(),
+            second_ports: self.optional(record, "second_ports", Self::ports).unwrap_or(Ports::Operands),
+            except: self.optional(record, "except", Self::kinds).unwrap_or_default(),
+            distance: self.required(record, "distance", Self::known_u32).unwrap_or_default(),
+            counted: self.optional(record, "counted", Self::kinds),
+            cleared_by: self.optional(record, "cleared_by", Self::kinds).unwrap_or_default(),
+        };
+        self.description.hazards.push(hazard);
+        self.close_record(fields)
+    }
+}
