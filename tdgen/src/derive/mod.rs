@@ -1,5 +1,6 @@
 //! What follows from the meanings without being written: the rules that lift idioms, and the selection patterns.
 
+mod forms;
 mod idioms;
 mod normal_form;
 mod patterns;
@@ -9,4 +10,5 @@ use crate::Description;
 pub(crate) fn derive(description: &mut Description) {
     description.rules.extend(idioms::rules(description));
     description.patterns = patterns::patterns(description);
+    forms::add(description);
 }

@@ -3,9 +3,9 @@
 use super::Elaborator;
 use super::definitions::distinct;
 use super::scope::Env;
-use super::value::{Effect, Value};
+use super::value::{Effect, Kind, Value};
 use crate::diagnostics::{Outcome, Place, Problem};
-use crate::model::{Effects, FeatureSet};
+use crate::model::{Effects, Expr, FeatureSet};
 use crate::syntax::ast::{self, Entry, EntryKind, Word};
 
 const OP_FIELDS: &[&str] = &[
@@ -24,6 +24,9 @@ const OP_FIELDS: &[&str] = &[
     "clobbers",
     "offset",
     "preloaded",
+    "optional",
+    "bus",
+    "literals",
 ];
 
 /// A field of an op, with its value.
@@ -43,6 +46,9 @@ pub enum Field {
     Lanewise(bool),
     Idiom(bool),
     Uniform(bool),
+    Optional(bool),
+    Bus(Expr),
+    Literals(Expr),
     Library(String),
 }
 
@@ -80,6 +86,9 @@ impl<'e> Elaborator<'e> {
             "preloaded" => Field::Preloaded(self.known_text(value, place)?),
             "lanewise" => Field::Lanewise(self.known_bool(value, place)?),
             "uniform" => Field::Uniform(self.known_bool(value, place)?),
+            "optional" => Field::Optional(self.known_bool(value, place)?),
+            "bus" => Field::Bus(self.static_of(value, Kind::Int, place)?),
+            "literals" => Field::Literals(self.static_of(value, Kind::Int, place)?),
             "idiom" => Field::Idiom(self.known_bool(value, place)?),
             _ => Field::Library(self.known_text(value, place)?),
         })

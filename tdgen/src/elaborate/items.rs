@@ -77,6 +77,7 @@ impl Elaborator<'_> {
             ItemKind::Rule(rule) => self.define_rule(env, rule),
             ItemKind::Legalize { ops, rows } => self.legalize(env, ops, rows),
             ItemKind::Bind(bind) => self.define_binding(env, bind),
+            ItemKind::Source { record, members } => self.define_source(env, record, members),
             ItemKind::Registers { record, members } => self.define_registers(env, record, members),
             ItemKind::Convention(record) => self.define_convention(env, record),
             ItemKind::Counter(record) => self.define_counter(env, record),

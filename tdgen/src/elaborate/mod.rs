@@ -24,6 +24,7 @@ mod rules;
 mod scope;
 mod sequences;
 mod signature;
+mod sources;
 mod templates;
 mod terms;
 mod unit;

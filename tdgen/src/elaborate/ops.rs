@@ -86,6 +86,8 @@ impl Elaborator<'_> {
             lanewise: false,
             idiom: false,
             uniform: None,
+            optional: false,
+            forms: Default::default(),
             requires: FeatureSet::default(),
             cost: 10,
             latency: 1,
@@ -250,6 +252,9 @@ impl Building {
             Field::Lanewise(lanewise) => op.lanewise = lanewise,
             Field::Uniform(uniform) => op.uniform = Some(uniform),
             Field::Idiom(idiom) => op.idiom = idiom,
+            Field::Optional(optional) => op.optional = optional,
+            Field::Bus(limit) => op.forms.bus = Some(limit),
+            Field::Literals(limit) => op.forms.literals = Some(limit),
             Field::Library(name) => op.library = Some(name),
         }
     }

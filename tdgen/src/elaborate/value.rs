@@ -33,6 +33,7 @@ pub enum Value {
     Effect(Effect),
     Register(RegisterId),
     RegisterClass(RegisterClassId),
+    Source(Rc<crate::model::Source>),
     Convention(Rc<Convention>),
     /// A register in an `asm` template, and a run-time value in a meaning.
     Port(Rc<PortValue>),
@@ -166,6 +167,7 @@ impl Elaborator<'_> {
             Value::Register(_) => "a register",
             Value::Port(_) if self.unit.ports_are_registers => "a register",
             Value::RegisterClass(_) => "a register class",
+            Value::Source(_) => "a source",
             Value::Convention(_) => "a convention",
             Value::Port(_) | Value::Variable(_) | Value::Term(_) => "a run-time value",
             Value::Unbound(_) | Value::Reserved | Value::Faulty => "a name",

@@ -12,6 +12,7 @@ mod machine;
 mod op;
 mod rule;
 mod sequence;
+mod source;
 mod term;
 mod types;
 mod values;
@@ -29,6 +30,7 @@ pub use machine::{Convention, Register, RegisterClass, RegisterClassId, Register
 pub use op::{Effects, Immediate, ImmediateKind, Op, OpId, Parameter, Port, Signature, TypeParameter};
 pub use rule::{Action, Binding, Extension, LegalizeRow, Pattern, Rewrite, Rule, RuleKind};
 pub use sequence::{Sequence, SequenceRole, Step, StepPort};
+pub use source::{Form, Forms, Source, Supply};
 pub use term::{Application, Body, Statement, Term, ValueSlot};
 pub use types::{CustomType, Scalar, Type, TypeDef, TypeDefId, TypeFamily, TypeSet};
 pub use values::Values;

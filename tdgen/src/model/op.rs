@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Forms, Source};
 use super::{
     Body, CoreOp, Datum, Description, DialectId, Expr, FeatureSet, Origin, RegisterClassId, Slot, Statics, Type,
     TypeSet, index,
@@ -35,6 +36,9 @@ pub struct Op {
     pub idiom: bool,
     /// Whether the lanes of a wave get equal results: always, or perhaps not. `None` if they do for equal operands.
     pub uniform: Option<bool>,
+    /// With all its immediates zero it is its first operand, so a pattern also matches where it is absent.
+    pub optional: bool,
+    pub forms: Forms,
     pub requires: FeatureSet,
     pub cost: u32,
     pub latency: u32,
@@ -120,6 +124,8 @@ pub struct Port {
     pub class: Option<RegisterClassId>,
     /// From `in REGISTER`: the one register of that class that the instruction can name here.
     pub fixed: Option<super::RegisterId>,
+    /// For an operand, what other forms of the op take in its place. `class` is the first of its classes.
+    pub source: Option<Source>,
     /// For a result, the operand whose register it overwrites.
     pub tied: Option<usize>,
     /// For a result, that it shares a register with no operand.

@@ -117,6 +117,7 @@ pub enum ItemKind {
     Legalize { ops: Vec<Expr>, rows: Vec<Row> },
     Bind(Bind),
     Registers { record: Record, members: Vec<Expr> },
+    Source { record: Record, members: Vec<Expr> },
     Convention(Record),
     Target(Record),
     Counter(Record),

@@ -93,6 +93,9 @@ impl Reader<'_> {
             Rule::registers => {
                 ItemKind::Registers { members: self.exprs(parts.take(Rule::exprs)?)?, record: self.record(parts)? }
             }
+            Rule::source => {
+                ItemKind::Source { members: self.exprs(parts.take(Rule::exprs)?)?, record: self.record(parts)? }
+            }
             Rule::convention => ItemKind::Convention(self.record(parts)?),
             Rule::counter => ItemKind::Counter(self.record(parts)?),
             Rule::hazard => ItemKind::Hazard(self.record(parts)?),

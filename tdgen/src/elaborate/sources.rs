@@ -1,0 +1,49 @@
+//! Defines a source: the register classes and constants that an operand may be.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::Elaborator;
+use super::names::Space;
+use super::scope::Env;
+use super::value::Value;
+use crate::diagnostics::{Outcome, Place};
+use crate::model::{FunctionId, Source};
+use crate::syntax::ast;
+
+/// Each class multiplies the forms of an op.
+const MAX_CLASSES: usize = 3;
+
+impl Elaborator<'_> {
+    pub(super) fn define_source(&mut self, env: &Env, written: &ast::Record, members: &[ast::Expr]) -> Outcome<()> {
+        let name = self.value_name(env, &written.name)?;
+        let source = self.source(env, &name, written, members).map(|source| Value::Source(Rc::new(source)));
+        self.define_outcome(Space::Value, env, &name, source)
+    }
+
+    fn source(&mut self, env: &Env, name: &ast::Word, written: &ast::Record, members: &[ast::Expr]) -> Outcome<Source> {
+        let class = |member| match self.argument(env, member)? {
+            (Value::RegisterClass(class), _) => Ok(class),
+            (other, place) => Err(self.expected("a register class", &other, &place)),
+        };
+        let classes: Vec<_> = members.iter().map(class).try_collect()?;
+        let initial = |&class| self.description.register_classes[class].name.to_lowercase().chars().next();
+        if classes.len() > MAX_CLASSES || !classes.iter().map(initial).chain([Some('k')]).all_unique() {
+            let problem = env.error(name.span, format!("a source has up to {MAX_CLASSES} classes with different initials"));
+            return Err(problem.note("they name the forms of an op, and `k` names a constant"));
+        }
+        let mut record = self.record(env, name, &written.body);
+        let [inline, literal, spelling] =
+            ["inline", "literal", "spelling"].map(|field| self.optional(&mut record, field, Self::of_constant));
+        self.close_record(record)?;
+        Ok(Source { classes, inline, literal, spelling })
+    }
+
+    fn of_constant(&mut self, value: &Value, place: &Place) -> Outcome<FunctionId> {
+        match *value {
+            Value::Function(function) if self.description.functions[function].parameters.len() == 2 => Ok(function),
+            _ => Err(place.error("expected a function of a type and a constant")),
+        }
+    }
+}
