@@ -9,7 +9,7 @@ use tdgen::model::DialectId;
 
 use crate::ir::{Cfg, Function, Location, Module};
 use crate::verify::verify;
-use crate::{Error, Result, allocate, emit, finalize, import, legalize, schedule, select, simplify};
+use crate::{Error, Result, allocate, emit, finalize, import, legalize, schedule, select, simplify, structure};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::Display, strum::IntoStaticStr,
@@ -118,8 +118,7 @@ fn run(description: &Description, module: &mut Module, stage: Stage) -> Result<(
         _ if stage.form(description) != stage => Ok(()),
         Simplify => simplify::run(description, module),
         Legalize => legalize::run(description, module),
-        // No target asks for structured control flow yet.
-        Structure => Ok(()),
+        Structure => structure::run(description, module),
         Select => select::run(description, module),
         Schedule => each_function(module, |function| schedule::run(description, function)),
         Allocate => each_function(module, |function| allocate::run(description, function)),

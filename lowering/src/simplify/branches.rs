@@ -10,7 +10,7 @@ use crate::ir::{Block, Function, Terminator, Value};
 /// Each round settles one level of loop nesting.
 const MAX_ROUNDS: usize = 16;
 
-pub(super) fn run(description: &Description, function: &mut Function) {
+pub fn run(description: &Description, function: &mut Function) {
     for _ in 0..MAX_ROUNDS {
         fold_branches(description, function);
         function.sort_blocks();

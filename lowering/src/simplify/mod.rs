@@ -12,6 +12,7 @@ mod loops;
 mod slots;
 mod unroll;
 
+pub use branches::run as tidy_branches;
 pub use dialects::lower_dialects;
 use tdgen::Description;
 use tdgen::graph::{Budget, Graph, Id, RuleSet};

@@ -1,10 +1,47 @@
 //! Turns any control flow into nested ifs and loops, for a target that says `let structured = true`.
 //!
-//! Needs legal ops. Adds only `const`, `poison` and `xor` at `i1`, and `const`, `eq` and `ult` at `i32`.
-//! `regions.rs` states the shapes that it leaves, and `uniformity.rs` tells which values the lanes of a wave share.
+//! Needs legal ops. Adds only `const`, `poison` and `xor` at `i1`, `const` and `ult` at `i32`, and a `select` where it
+//! is legal. `regions.rs` states the shapes that it leaves, and `uniformity.rs` which values the lanes of a wave share.
+//!
+//! In order: `tidy`, `irreducible`, `rotate`, `tidy` again, and `nest`, which does the main work.
 
+mod irreducible;
+mod nest;
+mod pending;
 mod regions;
+mod rotate;
+mod scopes;
+mod speculate;
+mod tidy;
 mod uniformity;
 
+pub(crate) use regions::check;
 pub use regions::{If, Loop, Region, Regions};
+use tdgen::Description;
+use tdgen::selection::Coverage;
 pub use uniformity::Uniformity;
+
+use crate::Result;
+use crate::ir::Module;
+use crate::pipeline::each_function;
+
+pub(crate) fn is_wanted(description: &Description) -> bool {
+    description.target().is_some_and(|target| target.structured)
+}
+
+pub(crate) fn run(description: &Description, module: &mut Module) -> Result<()> {
+    if !is_wanted(description) {
+        return Ok(());
+    }
+    let coverage = Coverage::new(description);
+    each_function(module, |function| {
+        tidy::run(description, function);
+        irreducible::give_cycles_one_entry(description, function);
+        rotate::run(description, function);
+        tidy::run(description, function);
+        *function = nest::run(&coverage, function);
+        function.sort_blocks();
+        function.remove_unused(description);
+        Ok(())
+    })
+}

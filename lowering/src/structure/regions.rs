@@ -94,6 +94,23 @@ impl Regions {
     }
 }
 
+/// Checks the shapes, and that values leave a loop only through its merge.
+pub(crate) fn check(function: &Function) -> Result<()> {
+    Regions::new(function)?;
+    let cfg = Cfg::new(function);
+    let mut homes = SecondaryMap::new();
+    for (block, data) in &function.blocks {
+        data.definitions().for_each(|value| homes[value] = cfg.innermost_loop(block));
+    }
+    for (block, data) in &function.blocks {
+        if data.uses().filter_map(|value| homes[value]).any(|home| !cfg.is_in_loop(block, home)) {
+            let message = "after `structure`, a value must leave a loop as an argument of its exit";
+            return Err(Error::new(&data.location, message));
+        }
+    }
+    Ok(())
+}
+
 /// Parses the blocks in reverse postorder.
 struct Reader<'f> {
     function: &'f Function,

@@ -6,13 +6,16 @@ use tdgen::model::{CoreOp, ImmediateKind, Op, Type};
 
 use super::{Verifier, require};
 use crate::ir::{BlockData, CallPlaces, Inst, Location, Place, Terminator, Value};
-use crate::{Result, Stage};
+use crate::{Result, Stage, structure};
 
 impl Verifier<'_> {
     pub(super) fn check_stage(&self) -> Result<()> {
         let function = self.function;
         if self.stage >= Stage::Legalize && !function.is_declaration() {
             self.check_convention(CallPlaces::new(self.description, &function.signature), &function.location)?;
+        }
+        if self.stage == Stage::Structure && structure::is_wanted(self.description) && !function.is_declaration() {
+            structure::check(function)?;
         }
         for block in function.blocks.values() {
             self.check_held(&block.parameters, &block.location)?;
