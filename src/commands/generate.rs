@@ -25,6 +25,10 @@ pub struct Generate {
 enum Product {
     /// The ops and types, for `mlir-opt --irdl-file`
     Irdl,
+    /// What is legal, and what becomes of the rest
+    Legalize,
+    /// The rewrite patterns, derived and written
+    Rules,
 }
 
 impl Generate {
@@ -32,6 +36,8 @@ impl Generate {
         let description = load_description(&self.descriptions)?;
         let text = match self.what {
             Product::Irdl => generate::irdl(&description),
+            Product::Legalize => generate::legalize(&description),
+            Product::Rules => generate::rules(&description),
         };
         output::write(self.output.as_deref(), text.as_bytes())
     }
