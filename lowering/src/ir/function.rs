@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::model::{Datum, OpId, Statics, Type};
-use tdgen::semantics::fold;
 
 use super::{Argument, Kernel, Location, Place, Signature, Visibility};
 
@@ -227,24 +226,6 @@ impl Function {
         let types =
             types.iter().filter(|(_, names)| !names.is_empty()).map(|(word, names)| format!(" {word} `{names}`"));
         format!("`{}`{}", description.op_name(inst.op), types.collect::<String>())
-    }
-
-    /// The scalar integers that are known, read as signed. Needs definitions before their uses.
-    pub fn integer_constants(&self, description: &Description) -> SecondaryMap<Value, Option<i128>> {
-        let mut constants = SecondaryMap::<Value, Option<i128>>::new();
-        for inst in self.insts() {
-            let (&[result], true) = (&inst.results[..], inst.operands.iter().all(|&it| constants[it].is_some())) else {
-                continue;
-            };
-            let ty = self.values[result];
-            if ty.is_int() && !ty.is_vector() {
-                let known = inst.operands.iter().map(|&it| (self.values[it], Datum::Int(constants[it].unwrap_or(0))));
-                let known: SmallVec<[(Type, Datum); 3]> = known.collect();
-                let known: SmallVec<[(Type, &Datum); 3]> = known.iter().map(|(ty, datum)| (*ty, datum)).collect();
-                constants[result] = fold(description, inst.op, &known, &inst.immediates, ty).and_then(|it| it.int());
-            }
-        }
-        constants
     }
 
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {

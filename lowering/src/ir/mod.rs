@@ -1,6 +1,7 @@
 //! The one IR that every stage reads and leaves: SSA with block parameters, whose ops all come from the description.
 
 mod cfg;
+mod constants;
 mod editor;
 mod function;
 mod module;
@@ -11,6 +12,7 @@ mod unused;
 mod waves;
 
 pub use cfg::{Cfg, Loop, LoopId};
+pub use constants::Constants;
 pub use editor::Editor;
 pub use function::{Block, BlockData, Edge, Function, Inst, Terminator, Value};
 pub use module::{Argument, Global, Kernel, Location, Module, Passing, Signature, Visibility};

@@ -95,7 +95,7 @@ impl Addresses<'_> {
     }
 
     fn add_term(&self, value: Value, factor: i64, sum: &mut Sum, constant: &mut i64, room: &mut u32) {
-        let known = |value: Value| self.definitions.constants[value].map(|known| known as i64);
+        let known = |value: Value| self.definitions.constants.get(value).map(|known| known as i64);
         if let Some(known) = known(value) {
             *constant = constant.wrapping_add(known.wrapping_mul(factor));
             return;

@@ -5,7 +5,7 @@
 use cranelift_entity::SecondaryMap;
 use tdgen::Description;
 
-use crate::ir::{Block, Function, Terminator, Value};
+use crate::ir::{Block, Constants, Function, Terminator, Value};
 
 /// Each round settles one level of loop nesting.
 const MAX_ROUNDS: usize = 16;
@@ -24,10 +24,10 @@ pub fn run(description: &Description, function: &mut Function) {
 }
 
 fn fold_branches(description: &Description, function: &mut Function) {
-    let constants = function.integer_constants(description);
+    let constants = Constants::new(description, function);
     for block in function.blocks.values_mut() {
         let Terminator::Branch(condition, [yes, no]) = &block.terminator else { continue };
-        if let Some(truth) = constants[*condition].or((yes == no).then_some(0)) {
+        if let Some(truth) = constants.get(*condition).or((yes == no).then_some(0)) {
             block.terminator = Terminator::Jump(if truth == 0 { no } else { yes }.clone());
         }
     }

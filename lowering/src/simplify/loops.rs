@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use tdgen::Description;
 use tdgen::model::CoreOp;
 
-use crate::ir::{Block, Cfg, Edge, Function, Inst, LoopId, Value};
+use crate::ir::{Block, Cfg, Constants, Edge, Function, Inst, LoopId, Value};
 
 #[derive(Clone, Copy)]
 pub(super) struct SimpleLoop {
@@ -27,12 +27,12 @@ pub(super) struct Counter {
 pub(super) struct Definitions {
     pub blocks: SecondaryMap<Value, Option<Block>>,
     pub insts: SecondaryMap<Value, Option<Inst>>,
-    pub constants: SecondaryMap<Value, Option<i128>>,
+    pub constants: Constants,
 }
 
 impl Definitions {
     pub fn new(description: &Description, function: &Function) -> Definitions {
-        let constants = function.integer_constants(description);
+        let constants = Constants::new(description, function);
         let mut definitions = Definitions { blocks: SecondaryMap::new(), insts: SecondaryMap::new(), constants };
         for (block, data) in &function.blocks {
             data.definitions().for_each(|value| definitions.blocks[value] = Some(block));
@@ -60,7 +60,7 @@ impl SimpleLoop {
             let next = definitions.insts[self.edge_from(function, self.latch)?.arguments[at]].as_ref()?;
             let step = match next.operands[..] {
                 [own, step] | [step, own] if own == value && description.is(next.op, CoreOp::Add) => {
-                    definitions.constants[step]?
+                    definitions.constants.get(step)?
                 }
                 _ => return None,
             };

@@ -9,7 +9,7 @@ use tdgen::Description;
 use tdgen::model::{CoreOp, Type};
 
 use super::branches;
-use crate::ir::{Block, Editor, Function, Inst, Value};
+use crate::ir::{Block, Constants, Editor, Function, Inst, Value};
 
 /// Every block first gets a parameter for every piece, so their product is bounded.
 const MAX_PARAMETERS: usize = 50_000;
@@ -59,14 +59,14 @@ fn accessed(description: &Description, function: &Function, inst: &Inst) -> Opti
 }
 
 fn pointers(description: &Description, function: &Function) -> SecondaryMap<Value, Option<Piece>> {
-    let constants = function.integer_constants(description);
+    let constants = Constants::new(description, function);
     let mut pointers = SecondaryMap::new();
     for inst in function.insts() {
         match (description.ops[inst.op].core, &inst.operands[..]) {
             (Some(CoreOp::Slot), []) => pointers[inst.results[0]] = Some((inst.results[0], 0)),
             (Some(CoreOp::Ptradd), &[base, step]) => {
                 pointers[inst.results[0]] =
-                    pointers[base].zip(constants[step]).map(|((slot, at), step)| (slot, at + step));
+                    pointers[base].zip(constants.get(step)).map(|((slot, at), step)| (slot, at + step));
             }
             _ => {}
         }

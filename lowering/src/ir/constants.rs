@@ -1,0 +1,41 @@
+//! The scalar integers of a function that folding alone makes known.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+use tdgen::model::{Datum, Type};
+use tdgen::{Description, semantics};
+
+use super::{Function, Inst, Value};
+
+pub struct Constants(SecondaryMap<Value, Option<i128>>);
+
+impl Constants {
+    /// Finds most when definitions come before their uses.
+    pub fn new(description: &Description, function: &Function) -> Constants {
+        let mut constants = Constants(SecondaryMap::new());
+        function.insts().for_each(|inst| constants.fold(description, function, inst));
+        constants
+    }
+
+    /// Read as signed.
+    pub fn get(&self, value: Value) -> Option<i128> {
+        self.0[value]
+    }
+
+    pub fn set(&mut self, value: Value, known: Option<i128>) {
+        self.0[value] = known;
+    }
+
+    pub fn fold(&mut self, description: &Description, function: &Function, inst: &Inst) {
+        let [result] = inst.results[..] else { return };
+        let folded = || {
+            let ty = Some(function.values[result]).filter(|ty| ty.is_int() && !ty.is_vector())?;
+            let known =
+                inst.operands.iter().map(|&operand| Some((function.values[operand], Datum::Int(self.0[operand]?))));
+            let known: SmallVec<[(Type, Datum); 3]> = known.collect::<Option<_>>()?;
+            let known: SmallVec<[(Type, &Datum); 3]> = known.iter().map(|(ty, datum)| (*ty, datum)).collect();
+            semantics::fold(description, inst.op, &known, &inst.immediates, ty)?.int()
+        };
+        self.0[result] = folded();
+    }
+}
