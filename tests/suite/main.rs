@@ -3,6 +3,7 @@
 mod execution;
 mod script;
 mod shell;
+mod types;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -13,7 +14,7 @@ use libtest_mimic::{Arguments, Trial};
 use shell::directives;
 
 fn main() -> io::Result<ExitCode> {
-    let mut trials = Vec::new();
+    let mut trials = types::trials();
     for path in files(Path::new("tests"))? {
         let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
         let name = path.strip_prefix("tests").unwrap_or(&path).display().to_string();
