@@ -42,9 +42,9 @@ impl<'d> Importer<'_, 'd> {
     fn terminator(&mut self, op: Operation<'d>, blocks: &Blocks<'d>, exit: Option<Block>) -> Result<()> {
         let targets: Vec<Block> = op.successors().iter().map(|successor| blocks[successor]).collect();
         match (op.name(), exit) {
-            ("func.return", _) => self.return_op(op)?,
+            ("func.return" | "gpu.return", _) => self.return_op(op)?,
             ("ub.unreachable", _) => self.code.terminate(Terminator::Unreachable),
-            ("scf.yield" | "memref.alloca_scope.return", Some(exit)) => {
+            ("scf.yield" | "gpu.yield" | "memref.alloca_scope.return", Some(exit)) => {
                 self.code.jump(exit, &self.flattened(&op.operands()))
             }
             ("cf.br", _) => self.code.jump(targets[0], &self.flattened(&op.operands())),

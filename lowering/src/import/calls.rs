@@ -14,10 +14,13 @@ impl<'d> Importer<'_, 'd> {
         let operands = op.operands();
         match op.name() {
             "func.call" => {
-                let (name, symbol) = self.symbols.referred(op, "callee")?;
-                let interface = symbol.interface.clone().unwrap_or_default();
+                let symbol = self.symbols.referred(op, "callee")?;
+                let (name, interface) = (symbol.name.clone(), symbol.interface.clone().unwrap_or_default());
+                if interface.kernel.is_some() {
+                    return Err(refuse(op, "a kernel cannot be called"));
+                }
                 let arguments = self.pass(&operands, &interface.argument_extensions);
-                let results = self.code.call(name, &arguments, &interface.signature.results);
+                let results = self.code.call(&name, &arguments, &interface.signature.results);
                 self.receive_results(op, &results, &interface.result_extensions)
             }
             "func.call_indirect" => {
@@ -53,8 +56,10 @@ impl<'d> Importer<'_, 'd> {
     }
 
     pub fn symbol_address(&mut self, op: Operation<'d>, attribute: &str) -> Result<Value> {
-        let (name, symbol) = self.symbols.referred(op, attribute)?;
-        Ok(self.code.op(symbol.address_op(), &[], &[Datum::Text(name.into())], Type::PTR))
+        let symbol = self.symbols.referred(op, attribute)?;
+        let address =
+            self.code.op(symbol.address_op(), &[], &[Datum::Text(symbol.name.clone())], symbol.space.pointer());
+        Ok(self.code.cast_pointer(address, self.part_types(op, &op.results())?[0]))
     }
 
     /// Calls the C library for `op`.
@@ -65,6 +70,9 @@ impl<'d> Importer<'_, 'd> {
         arguments: &[Value],
         results: &[Type],
     ) -> Result<Parts> {
+        if self.context.gpu.is_some() {
+            return Err(refuse(op, format!("it needs `{name}`, and a kernel has no C library")));
+        }
         let parameters = arguments.iter().map(|&argument| self.code.ty(argument)).collect();
         let signature = Signature { parameters, results: results.to_vec(), passing: Vec::new() };
         if self.symbols.declare_library(op, name, signature)? {
@@ -95,6 +103,7 @@ impl<'d> Importer<'_, 'd> {
             let types = self.context.passed_parts(&ty).unwrap_or_default();
             let (own, rest) = passed.split_at(types.len());
             passed = rest;
+            let own: &Parts = &own.iter().zip(&types).map(|(&part, &ty)| self.code.cast_pointer(part, ty)).collect();
             match (&ty.kind, extensions.get(at)) {
                 (_, Some(Some(_))) => {
                     let narrow = self.code.op(CoreOp::Trunc, own, &[], types[0]);

@@ -26,19 +26,25 @@ pub struct Importer<'a, 'd> {
     pub interface: Interface,
     /// Whether the op being read may run more than once in a call.
     pub repeats: bool,
+    /// The global through which work items exchange values, once there is one.
+    pub exchange_area: Option<std::sync::Arc<str>>,
     values: FxHashMap<mlir::Value<'d>, Parts>,
 }
 
 impl<'a, 'd> Importer<'a, 'd> {
     pub fn import(context: &'a Context<'a>, symbols: &'a mut Symbols<'d>, op: Operation<'d>) -> Result<Function> {
-        let interface = symbols.referred(op, "sym_name")?.1.interface.clone().unwrap_or_default();
-        let declaration = interface.declare(op)?;
+        let symbol = symbols.referred(op, "sym_name")?;
+        let interface = symbol.interface.clone().unwrap_or_default();
+        let declaration = interface.declare(op, symbol.name.clone(), context.gpu.is_some());
         let body = op.regions()[0];
         let Some(entry) = body.entry() else { return Ok(declaration) };
-        let code = Builder::new(context.description, declaration);
-        let mut importer = Importer { context, symbols, code, interface, repeats: false, values: FxHashMap::default() };
-        let parameters = importer.code.parameters();
-        importer.receive(&entry.arguments(), &parameters, &[]);
+        let code = Builder::new(context.description, declaration, context.gpu.is_some());
+        let values = FxHashMap::default();
+        let mut importer = Importer { context, symbols, code, interface, repeats: false, exchange_area: None, values };
+        let (parameters, arguments) = (importer.code.parameters(), entry.arguments());
+        let (arguments, attributions) = arguments.split_at(importer.interface.source_arguments.len());
+        importer.receive(arguments, &parameters, &[]);
+        importer.attributions(op, attributions)?;
         importer.region(body, None)?;
         Ok(importer.code.finish())
     }
@@ -77,6 +83,7 @@ impl<'a, 'd> Importer<'a, 'd> {
             "vector.print" => self.print(op)?,
             _ => match op.dialect() {
                 "func" => self.func_op(op)?,
+                "gpu" => self.gpu_op(op)?,
                 "scf" => self.structured_op(op)?,
                 "memref" => self.memref_op(op)?,
                 "vector" => self.vector_op(op, None)?,
@@ -92,7 +99,7 @@ impl<'a, 'd> Importer<'a, 'd> {
         match dialect {
             _ if is_described => refuse(op, format!("`{dialect}` has no such op")),
             "arith" | "math" | "index" | "cf" | "scf" | "affine" | "memref" | "vector" | "ub" | "func" | "linalg"
-            | "tensor" | "bufferization" | "builtin" => refuse(op, "the op is not supported"),
+            | "tensor" | "bufferization" | "gpu" | "builtin" => refuse(op, "the op is not supported"),
             _ => refuse(op, format!("the dialect `{dialect}` is neither imported from upstream nor described")),
         }
     }

@@ -2,18 +2,19 @@
 
 use tdgen::model::AddressSpace;
 
-use super::symbols::{name_of, visibility};
+use super::symbols::{Symbol, visibility};
 use super::types::{Element, buffer_shape};
 use super::{Context, refuse};
 use crate::Result;
-use crate::ir::Global;
+use crate::ir::{Global, Visibility};
 use crate::mlir::{Attribute, Operation, TypeKind};
 
 const MAX_BYTES: u64 = 1 << 40;
 /// Of a global that is not all zeros, since its bytes are written out.
 const MAX_INITIALIZED_BYTES: u64 = 1 << 30;
 
-pub fn import(context: &Context, op: Operation) -> Result<Global> {
+pub fn import(context: &Context, symbol: &Symbol) -> Result<Global> {
+    let op = symbol.op;
     let ty = op.attribute("type").and_then(Attribute::held_type);
     let Some(TypeKind::MemRef(memref)) = ty.as_deref().map(|ty| &ty.kind) else {
         return Err(refuse(op, "it is not a memref"));
@@ -24,17 +25,35 @@ pub fn import(context: &Context, op: Operation) -> Result<Global> {
     if size > MAX_BYTES {
         return Err(refuse(op, format!("a global has at most {MAX_BYTES} bytes")));
     }
+    let is_shared = symbol.space == AddressSpace::Workgroup;
+    let value = op.attribute("initial_value");
+    if is_shared && value.is_some_and(|value| !value.is_unit()) {
+        return Err(refuse(op, "workgroup memory has no initial value"));
+    }
+    let contents = value.map(|value| contents(op, value, &element, size)).transpose()?;
     Ok(Global {
-        name: name_of(op)?.into(),
-        visibility: visibility(op),
+        name: symbol.name.clone(),
+        visibility: if is_shared { Visibility::Private } else { visibility(op) },
         size,
         alignment: super::memref::alignment(op, &element)?,
         constant: op.attribute("constant").is_some(),
-        space: AddressSpace::Generic,
+        space: symbol.space,
         element: super::types::stored(element.ty).lane(),
-        contents: op.attribute("initial_value").map(|value| contents(op, value, &element, size)).transpose()?,
+        contents: contents.or(is_shared.then(Vec::new)),
         location: op.location(),
     })
+}
+
+/// Where the global lies. On a GPU that is never the generic space.
+pub fn space(context: &Context, op: Operation) -> Result<AddressSpace> {
+    let ty = op.attribute("type").and_then(Attribute::held_type);
+    match ty.map_or(Ok(AddressSpace::Generic), |ty| context.space(&ty)).map_err(|reason| refuse(op, reason))? {
+        AddressSpace::Generic if context.gpu.is_none() => Ok(AddressSpace::Generic),
+        AddressSpace::Generic if op.attribute("constant").is_some() => Ok(AddressSpace::Constant),
+        AddressSpace::Generic => Ok(AddressSpace::Global),
+        AddressSpace::Private => Err(refuse(op, "a global cannot lie in private memory")),
+        space => Ok(space),
+    }
 }
 
 fn contents(op: Operation, value: Attribute, element: &Element, size: u64) -> Result<Vec<u8>> {

@@ -10,6 +10,7 @@ mod builder;
 mod calls;
 mod function;
 mod globals;
+mod gpu;
 mod memref;
 mod powers;
 mod print;
@@ -20,6 +21,7 @@ mod upstream;
 mod vector;
 
 use tdgen::Description;
+use tdgen::model::Gpu;
 
 use self::bindings::Bindings;
 use self::function::Importer;
@@ -35,6 +37,7 @@ pub fn import(description: &Description, name: &str, bytes: &[u8]) -> Result<Mod
 
 /// Imports a document that is already parsed. Upstream passes may change it.
 pub fn import_document(description: &Description, document: &mut mlir::Document) -> Result<Module> {
+    gpu::module::outline(description, document)?;
     upstream::restate(document)?;
     import_module(description, document.root())
 }
@@ -44,20 +47,28 @@ struct Context<'a> {
     description: &'a Description,
     described: Described<'a>,
     bindings: Bindings<'a>,
+    /// Set when kernels are imported, and nothing else.
+    gpu: Option<Gpu>,
 }
 
 fn import_module(description: &Description, root: Operation) -> Result<Module> {
-    let context = Context { description, described: Described::new(description), bindings: Bindings::new(description) };
-    let ops = root.symbols();
+    let mut ops = root.symbols();
+    let gpu = gpu::module::device(description, &ops);
+    if gpu.is_some() {
+        ops = gpu::module::device_code(root, &ops)?;
+    }
+    let (described, bindings) = (Described::new(description), Bindings::new(description));
+    let context = Context { description, described, bindings, gpu };
     let mut symbols = Symbols::collect(&context, &ops)?;
     let mut module = Module::default();
     for op in ops {
-        match op.name() {
-            "func.func" => module.functions.push(Importer::import(&context, &mut symbols, op)?),
-            _ => module.globals.push(globals::import(&context, op)?),
+        if op.is_function() {
+            module.functions.push(Importer::import(&context, &mut symbols, op)?);
+        } else {
+            module.globals.push(globals::import(&context, symbols.referred(op, "sym_name")?)?);
         }
     }
-    module.functions.extend(symbols.into_library_declarations());
+    symbols.add_made_to(&mut module);
     Ok(module)
 }
 

@@ -4,20 +4,30 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
-use tdgen::model::{CoreOp, Type};
+use tdgen::model::{AddressSpace, CoreOp, Type};
 
-use super::{Context, refuse};
+use super::{Context, globals, gpu, refuse};
 use crate::Result;
-use crate::ir::{Argument, Function, Signature, Visibility};
+use crate::ir::{Argument, Function, Global, Kernel, Module, Signature, Visibility};
 use crate::mlir::{self, Operation, TypeKind};
 
+/// A name, and the `gpu.module` in which it is looked up.
+type Key<'d> = (Option<Operation<'d>>, &'d str);
+
+#[derive(Default)]
 pub struct Symbols<'d> {
-    declared: FxHashMap<&'d str, Symbol<'d>>,
+    declared: FxHashMap<Key<'d>, Symbol<'d>>,
+    /// Each name in use, and the last number that was put after it.
+    taken: FxHashMap<Arc<str>, u32>,
     library: IndexMap<&'static str, Function>,
+    made_globals: IndexMap<Arc<str>, Global>,
 }
 
 pub struct Symbol<'d> {
-    op: Operation<'d>,
+    pub op: Operation<'d>,
+    /// Its own, with a number if an earlier `gpu.module` has the same.
+    pub name: Arc<str>,
+    pub space: AddressSpace,
     /// `None` for a global.
     pub interface: Option<Interface>,
 }
@@ -26,6 +36,7 @@ pub struct Symbol<'d> {
 #[derive(Clone, Default)]
 pub struct Interface {
     pub signature: Signature,
+    pub kernel: Option<Kernel>,
     /// For each argument and result as the source declares them, the op that widens it to `i32`, if one does.
     pub argument_extensions: Vec<Option<CoreOp>>,
     pub result_extensions: Vec<Option<CoreOp>>,
@@ -35,31 +46,59 @@ pub struct Interface {
 
 impl<'d> Symbols<'d> {
     pub fn collect(context: &Context, ops: &[Operation<'d>]) -> Result<Self> {
-        let mut declared = FxHashMap::default();
+        let mut symbols = Symbols::default();
+        let mut repeated = Vec::new();
         for &op in ops {
-            let interface = match op.name() {
-                "func.func" => Some(Interface::of(context, op)?),
-                "memref.global" => None,
+            let (interface, space) = match op.name() {
+                "gpu.func" if context.gpu.is_none() => return Err(refuse(op, gpu::module::NO_KERNELS)),
+                "func.func" | "gpu.func" => (Some(Interface::of(context, op)?), AddressSpace::Generic),
+                "memref.global" => (None, globals::space(context, op)?),
                 _ => return Err(refuse(op, "a module may hold only `func.func` and `memref.global`")),
             };
             let name = name_of(op)?;
-            if declared.insert(name, Symbol { op, interface }).is_some() {
+            let key = (context.gpu.and(gpu_module(op)), name);
+            if symbols.declared.insert(key, Symbol { op, name: name.into(), space, interface }).is_some() {
                 return Err(refuse(op, format!("another nested module also defines `@{name}`")));
             }
+            repeated.extend(symbols.taken.insert(name.into(), 0).map(|_| key));
         }
-        Ok(Symbols { declared, library: IndexMap::new() })
+        for key in repeated {
+            let name = symbols.unused_name(key.1.into());
+            symbols.declared.entry(key).and_modify(|symbol| symbol.name = name);
+        }
+        Ok(symbols)
+    }
+
+    fn unused_name(&mut self, stem: Arc<str>) -> Arc<str> {
+        let mut name = stem.clone();
+        while self.taken.contains_key(&name) {
+            let number = self.taken.entry(stem.clone()).or_default();
+            *number += 1;
+            name = format!("{stem}_{number}").into();
+        }
+        self.taken.insert(name.clone(), 0);
+        name
+    }
+
+    /// Adds a global that the source does not have, under its name or the next that is free.
+    pub fn add_global(&mut self, global: Global) -> &Global {
+        let name = self.unused_name(global.name.clone());
+        self.made_globals.entry(name.clone()).or_insert(Global { name, ..global })
+    }
+
+    pub fn grow_global(&mut self, name: &str, size: u64) {
+        self.made_globals.get_mut(name).into_iter().for_each(|global| global.size = global.size.max(size));
     }
 
     /// The symbol that the attribute of `op` names.
-    pub fn referred(&self, op: Operation<'d>, attribute: &str) -> Result<(&'d str, &Symbol<'d>)> {
-        let name = op.attribute(attribute).and_then(|name| name.text());
-        let found = name.and_then(|name| Some((name, self.declared.get(name)?)));
+    pub fn referred(&self, op: Operation<'d>, attribute: &str) -> Result<&Symbol<'d>> {
+        let found = key(op, attribute).and_then(|key| self.declared.get(&key).or(self.declared.get(&(None, key.1))));
         found.ok_or_else(|| refuse(op, "it names no function or global of this module"))
     }
 
     /// Declares a C function that `op` needs. False if the module declares it with other types.
     pub fn declare_library(&mut self, op: Operation, name: &'static str, signature: Signature) -> Result<bool> {
-        let Some(symbol) = self.declared.get(name) else {
+        let Some(symbol) = self.declared.get(&(None, name)) else {
             let declaration = || {
                 let mut function = Function::new(name.into(), Visibility::Private, signature, op.location());
                 let sources = |types: &[Type]| types.iter().map(|&ty| Argument::Value(ty)).collect();
@@ -77,16 +116,19 @@ impl<'d> Symbols<'d> {
         }
     }
 
-    pub fn into_library_declarations(self) -> impl Iterator<Item = Function> {
-        self.library.into_values()
+    /// Adds the library's functions and the globals that were made.
+    pub fn add_made_to(self, module: &mut Module) {
+        module.functions.extend(self.library.into_values());
+        module.globals.extend(self.made_globals.into_values());
     }
 }
 
 impl Symbol<'_> {
     /// The op that gives its address.
     pub fn address_op(&self) -> CoreOp {
-        let is_local = is_defined(self.op) && visibility(self.op) == Visibility::Private;
-        if is_local { CoreOp::Address } else { CoreOp::ExternAddress }
+        let is_bound = visibility(self.op) == Visibility::Private || self.space != AddressSpace::Generic;
+        let is_local = is_defined(self.op) && is_bound;
+        if is_local || self.space == AddressSpace::Workgroup { CoreOp::Address } else { CoreOp::ExternAddress }
     }
 }
 
@@ -118,16 +160,41 @@ impl Interface {
         };
         (interface.signature.parameters, interface.source_arguments) = pass(inputs, &interface.argument_extensions)?;
         (interface.signature.results, interface.source_results) = pass(results, &interface.result_extensions)?;
+        if context.gpu.is_some() {
+            interface.kernel = gpu::module::kernel(function)?;
+        }
+        if interface.kernel.is_some() {
+            interface.receive_from_host().map_err(|reason| refuse(function, reason))?;
+        }
         Ok(interface)
     }
 
-    pub fn declare(&self, op: Operation) -> Result<Function> {
-        let mut function =
-            Function::new(Arc::from(name_of(op)?), visibility(op), self.signature.clone(), op.location());
+    /// What the host passes to a kernel is global memory, unless its type says more.
+    fn receive_from_host(&mut self) -> Result<(), &'static str> {
+        for ty in &mut self.signature.parameters {
+            match AddressSpace::of(*ty) {
+                Some(AddressSpace::Generic) => *ty = AddressSpace::Global.pointer(),
+                Some(AddressSpace::Workgroup | AddressSpace::Private) => {
+                    return Err("the host cannot pass workgroup or private memory to a kernel");
+                }
+                _ => {}
+            }
+        }
+        if self.signature.results.is_empty() { Ok(()) } else { Err("a kernel has no results") }
+    }
+
+    pub fn declare(&self, op: Operation, name: Arc<str>, on_gpu: bool) -> Function {
+        let visibility = match self.kernel {
+            Some(_) => Visibility::Public,
+            None if on_gpu => Visibility::Private,
+            None => visibility(op),
+        };
+        let mut function = Function::new(name, visibility, self.signature.clone(), op.location());
+        function.kernel = self.kernel;
         function.no_inline = op.attribute("no_inline").is_some();
         function.source_arguments = self.source_arguments.clone();
         function.source_results = self.source_results.clone();
-        Ok(function)
+        function
     }
 }
 
@@ -154,6 +221,15 @@ pub fn visibility(op: Operation) -> Visibility {
     }
 }
 
-fn is_defined(op: Operation) -> bool {
+fn gpu_module(op: Operation) -> Option<Operation> {
+    std::iter::successors(op.parent(), |op| op.parent()).find(|op| op.name() == "gpu.module")
+}
+
+/// What the attribute of `op` names.
+pub fn key<'d>(op: Operation<'d>, attribute: &str) -> Option<Key<'d>> {
+    op.attribute(attribute)?.text().map(|name| (gpu_module(op), name))
+}
+
+pub fn is_defined(op: Operation) -> bool {
     op.attribute("initial_value").is_some() || op.regions().iter().any(|body| body.entry().is_some())
 }

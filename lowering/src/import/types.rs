@@ -54,8 +54,9 @@ impl Context<'_> {
                 self.element(&memref.element)?;
                 let layout = memref.layout.as_ref().ok_or_else(|| format!("the layout of `{ty}` is not strided"))?;
                 let dynamic = fields(memref, layout).filter(Option::is_none).map(|_| Type::I64);
-                Ok([Type::PTR; 2].into_iter().chain(dynamic).collect())
+                Ok([self.space(ty)?.pointer(); 2].into_iter().chain(dynamic).collect())
             }
+            TypeKind::UnrankedMemRef { .. } if self.gpu.is_some() => Err("a kernel has no unranked memrefs".into()),
             TypeKind::UnrankedMemRef { element } => self.element(element).map(|_| smallvec![Type::I64, Type::PTR]),
             TypeKind::Function { .. } => Ok(smallvec![Type::PTR]),
             TypeKind::Tensor { .. } | TypeKind::UnrankedTensor => Err(format!("upstream cannot bufferize its `{ty}`")),
@@ -67,9 +68,9 @@ impl Context<'_> {
     pub fn passed_parts(&self, ty: &mlir::Type) -> Result<Types, String> {
         let parts = self.parts(ty)?;
         Ok(match &ty.kind {
-            TypeKind::MemRef(memref) if buffer_shape(memref).is_some() => smallvec![Type::PTR],
+            TypeKind::MemRef(memref) if buffer_shape(memref).is_some() => smallvec![parts[0]],
             TypeKind::MemRef(memref) => {
-                [Type::PTR; 2].into_iter().chain(std::iter::repeat_n(Type::I64, 1 + 2 * memref.shape.len())).collect()
+                [parts[0]; 2].into_iter().chain(std::iter::repeat_n(Type::I64, 1 + 2 * memref.shape.len())).collect()
             }
             _ => parts,
         })
@@ -81,7 +82,9 @@ impl Context<'_> {
             TypeKind::UnrankedMemRef { .. } => Some(2),
             _ => None,
         };
-        if let Some(fields) = fields {
+        if fields.is_some() && self.gpu.is_some() {
+            return Err("a kernel has no memrefs of memrefs".into());
+        } else if let Some(fields) = fields {
             return Ok(Element { ty: Type::PTR, shape: Vec::new(), row_bytes: 8, bytes: 8 * fields });
         }
         let mut element =

@@ -114,7 +114,7 @@ fn run_where(
 }
 
 fn survey(document: &Document) -> Vec<Contents> {
-    let functions = document.root().symbols().into_iter().filter(|op| op.name() == "func.func");
+    let functions = document.root().symbols().into_iter().filter(|op| op.is_function());
     functions.map(Contents::of).collect()
 }
 

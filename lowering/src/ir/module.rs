@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tdgen::model::{AddressSpace, Type};
+use tdgen::model::{AddressSpace, Gpu, Type};
 
 use super::Function;
 
@@ -59,6 +59,29 @@ pub struct Kernel {
     pub block_size: Option<[u32; 3]>,
     /// Likewise, the workgroups of the grid.
     pub grid_size: Option<[u32; 3]>,
+}
+
+impl Kernel {
+    /// What each work item's id on this axis is less than.
+    pub fn work_item_bound(&self, axis: usize) -> u32 {
+        self.block_size.map_or(Gpu::MAX_WORKGROUP_SIZE, |sizes| sizes[axis])
+    }
+
+    pub fn workgroup_bound(&self, axis: usize) -> u32 {
+        self.grid_size.map_or(Gpu::MAX_GRID_SIZE, |sizes| sizes[axis])
+    }
+
+    /// An error names the limit that the sizes break.
+    pub fn check(&self) -> Result<(), String> {
+        let work_items: u128 = self.block_size.iter().flatten().map(|&size| u128::from(size)).product();
+        if !(1..=Gpu::MAX_WORKGROUP_SIZE.into()).contains(&work_items) {
+            Err(format!("a workgroup has 1 to {} work items, not {work_items}", Gpu::MAX_WORKGROUP_SIZE))
+        } else if self.grid_size.iter().flatten().any(|size| !(1..=Gpu::MAX_GRID_SIZE).contains(size)) {
+            Err(format!("a grid has 1 to {} workgroups along each dimension", Gpu::MAX_GRID_SIZE))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

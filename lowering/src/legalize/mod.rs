@@ -5,6 +5,7 @@
 //! What to do with an op comes from the `legalize` tables; the ops that only move bits around are taken apart here.
 
 mod actions;
+mod atomics;
 mod bits;
 mod calls;
 mod lanes;
@@ -44,6 +45,7 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
 
 /// Returns a declaration of each library function that the function now calls.
 fn legalize(tables: &Tables, function: &mut Function) -> Result<Vec<Function>> {
+    atomics::expand(tables, function);
     function.sort_blocks();
     masks::widen(tables.description(), function);
     let mut pass = Pass {

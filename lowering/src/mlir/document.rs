@@ -152,7 +152,7 @@ impl Document<'_> {
 
     /// Runs upstream passes on each function for which `chosen` holds.
     pub fn run_passes_on_functions(&mut self, passes: &str, chosen: impl FnMut(&Operation) -> bool) -> Result<()> {
-        let functions = self.root().symbols().into_iter().filter(|op| op.name() == "func.func");
+        let functions = self.root().symbols().into_iter().filter(|op| op.is_function());
         self.run_on(&functions.filter(chosen).map(|function| function.raw).collect::<Vec<_>>(), passes)
     }
 

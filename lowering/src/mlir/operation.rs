@@ -116,7 +116,12 @@ impl<'d> Operation<'d> {
 
     /// The ops of a module, with those of each nested module in its place.
     pub fn symbols(self) -> Vec<Operation<'d>> {
-        self.children().flat_map(|op| if op.name() == "builtin.module" { op.symbols() } else { vec![op] }).collect()
+        let is_module = |op: Operation| matches!(op.name(), "builtin.module" | "gpu.module");
+        self.children().flat_map(|op| if is_module(op) { op.symbols() } else { vec![op] }).collect()
+    }
+
+    pub fn is_function(self) -> bool {
+        matches!(self.name(), "func.func" | "gpu.func")
     }
 
     /// Calls `visit` on this op and on each inside it, parents first.

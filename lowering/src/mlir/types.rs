@@ -6,8 +6,8 @@ use std::rc::Rc;
 use mlir_sys::*;
 use tdgen::model::Scalar;
 
-use super::Document;
 use super::text::{bytes, printed};
+use super::{Attribute, Document};
 
 /// It displays as MLIR spells it.
 #[derive(Debug)]
@@ -57,6 +57,8 @@ pub struct MemRefType {
     pub element: Rc<Type>,
     /// `None` for a map that no strides express.
     pub layout: Option<MemRefLayout>,
+    /// As MLIR spells it, unless it is the default. A number has no type.
+    pub space: Option<String>,
 }
 
 /// In elements. `None` is dynamic.
@@ -111,7 +113,9 @@ impl Document<'_> {
             } else if mlirTypeIsAUnrankedTensor(raw) {
                 TypeKind::UnrankedTensor
             } else if mlirTypeIsAMemRef(raw) {
-                TypeKind::MemRef(MemRefType { shape: shape(raw), element: element(), layout: layout(raw) })
+                let space = Attribute::new(mlirMemRefTypeGetMemorySpace(raw), self);
+                let space = space.map(|space| space.integer().map_or_else(|| space.to_string(), |it| it.to_string()));
+                TypeKind::MemRef(MemRefType { shape: shape(raw), element: element(), layout: layout(raw), space })
             } else if mlirTypeIsAUnrankedMemRef(raw) {
                 TypeKind::UnrankedMemRef { element: element() }
             } else if mlirTypeIsAFunction(raw) {

@@ -1,4 +1,6 @@
 //! Replaces calls to small functions, and to private ones that are called once, by their bodies.
+//!
+//! On a target without calls it replaces every call, or refuses the program.
 
 use std::sync::Arc;
 
@@ -8,12 +10,17 @@ use tdgen::Description;
 use tdgen::model::{CoreOp, Datum};
 
 use crate::ir::{Block, BlockData, Edge, Function, Inst, Module, Terminator, Value, Visibility};
+use crate::{Error, Result};
 
 /// In instructions, constants aside.
 const SMALL: usize = 100;
 const MAX_CALLER: usize = 20_000;
+/// Of all the copies in a module, on a target without calls.
+const MAX_FORCED: usize = 1_000_000;
 
-pub(super) fn run(description: &Description, module: &mut Module) {
+pub(super) fn run(description: &Description, module: &mut Module) -> Result<()> {
+    let is_forced = description.gpu().is_some_and(|gpu| !gpu.calls);
+    let mut copied = 0;
     let index: FxHashMap<Arc<str>, usize> =
         module.functions.iter().enumerate().map(|(at, it)| (it.name.clone(), at)).collect();
     let mentions_before = mentions(module, &index);
@@ -30,10 +37,22 @@ pub(super) fn run(description: &Description, module: &mut Module) {
                 let is_worthwhile = |&(at, added): &(usize, usize)| {
                     let is_only_use =
                         module.functions[at].visibility == Visibility::Private && mentions_before[at] == 1;
-                    (added <= SMALL || is_only_use) && size + added <= MAX_CALLER
+                    is_forced || (added <= SMALL || is_only_use) && size + added <= MAX_CALLER
                 };
                 match callee(&inst).and_then(|at| Some((at, sizes[at]?))).filter(is_worthwhile) {
+                    Some((_, added)) if is_forced && copied + added > MAX_FORCED => {
+                        return Err(refusal(&inst, &format!("that makes more than {MAX_FORCED} instructions")));
+                    }
+                    None if is_forced && inst.is_call(description) => {
+                        let reason = match callee(&inst).map(|at| &module.functions[at]) {
+                            Some(it) if it.is_declaration() => format!("`{}` is not defined here", it.name),
+                            Some(it) => format!("`{}` is recursive", it.name),
+                            None => "this callee is known only at run time".into(),
+                        };
+                        return Err(refusal(&inst, &reason));
+                    }
                     Some((at, added)) => {
+                        copied += added;
                         size += added.max(1);
                         current = splice(&mut function, current, &inst, &module.functions[at]);
                     }
@@ -44,8 +63,8 @@ pub(super) fn run(description: &Description, module: &mut Module) {
         // Stack that a callee takes at run time is given back only when it returns.
         let grows_stack = function.insts().any(|inst| description.is(inst.op, CoreOp::Alloca));
         let is_recursive = function.insts().filter_map(callee).any(|at| at == caller);
-        sizes[caller] =
-            (!function.is_declaration() && !function.no_inline && !grows_stack && !is_recursive).then_some(size);
+        let may_inline = is_forced || !function.no_inline && !grows_stack && !is_recursive;
+        sizes[caller] = (!function.is_declaration() && may_inline).then_some(size);
         module.functions[caller] = function;
     }
     let mentions_after = mentions(module, &index);
@@ -54,6 +73,12 @@ pub(super) fn run(description: &Description, module: &mut Module) {
         let is_absorbed = counts.next().is_some_and(|(&before, &after)| before > 0 && after == 0);
         !is_absorbed || function.visibility == Visibility::Public
     });
+    Ok(())
+}
+
+fn refusal(call: &Inst, reason: &str) -> Error {
+    Error::new(&call.location, format!("cannot inline this call: {reason}"))
+        .with_note("the target has no calls, so every function is inlined, and recursion is not allowed")
 }
 
 fn size_of(description: &Description, function: &Function) -> usize {

@@ -8,8 +8,10 @@ mod branches;
 mod costs;
 mod dialects;
 mod inline;
+mod launch;
 mod loops;
 mod slots;
+mod spaces;
 mod unroll;
 
 pub use branches::run as tidy_branches;
@@ -27,10 +29,16 @@ use crate::pipeline::each_function;
 
 pub fn run(description: &Description, module: &mut Module) -> Result<()> {
     lower_dialects(description, module, description.ops[description.core(CoreOp::Const)].dialect)?;
-    inline::run(description, module);
+    inline::run(description, module)?;
     let (rules, costs) = (RuleSet::portable(description), Costs::new(description));
     each_function(module, |function| {
+        launch::run(description, function);
         branches::run(description, function);
+        spaces::infer(description, function);
+        Ok(())
+    })?;
+    spaces::settle_constants(description, module);
+    each_function(module, |function| {
         unroll::run(description, function);
         slots::promote(description, function);
         addresses::run(description, function);

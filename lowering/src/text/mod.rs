@@ -19,8 +19,15 @@ mod key {
     pub const PUBLIC: &str = "rappel.public";
     pub const SIZE: &str = "rappel.size";
     pub const PLACES: &str = "rappel.at";
+    pub const KERNEL: &str = "rappel.kernel";
+    pub const BLOCK_SIZE: &str = "rappel.block_size";
+    pub const GRID_SIZE: &str = "rappel.grid_size";
+    pub const SPACE: &str = "rappel.space";
+    pub const ELEMENT: &str = "rappel.element";
+    pub const OP: &str = "rappel.op";
     pub const CALLEE: &str = "rappel.callee";
 }
 
-/// Gives a function type to a callee that is an address, or a name that the module does not declare with that type.
+/// Gives a function type to a callee that is an address, a variadic op, or a name that the module does not declare
+/// with that type.
 const CAST: &str = "builtin.unrealized_conversion_cast";

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tdgen::Description;
 use tdgen::generate::mlir_type;
-use tdgen::model::{CoreOp, Datum, ImmediateKind, Type};
+use tdgen::model::{AddressSpace, CoreOp, Datum, ImmediateKind, Type};
 
 use super::{CAST, key, spelling};
 use crate::Program;
@@ -61,6 +61,12 @@ impl<'a> Printer<'a> {
         let shown = if given == 0 || global.size - given <= SHOWN_ZEROS { global.size } else { given };
         let mut attributes = vec![format!("alignment = {}", global.alignment)];
         attributes.extend((shown != global.size).then(|| format!("{} = {}", key::SIZE, global.size)));
+        if global.space != AddressSpace::Generic {
+            attributes.push(format!("{} = \"{}\"", key::SPACE, global.space));
+        }
+        if global.element != Type::I8 {
+            attributes.push(format!("{} = {}", key::ELEMENT, mlir_type(self.description, global.element)));
+        }
         let value = match &global.contents {
             None => String::new(),
             Some(bytes) if bytes.is_empty() => " = dense<0>".into(),
@@ -107,6 +113,12 @@ impl<'a> Printer<'a> {
         let mut attributes = vec![format!("{} = {source}", key::SOURCE)];
         attributes.extend((!passing.is_empty()).then(|| format!("{} = {codes}", key::PASSING)));
         attributes.extend(function.no_inline.then(|| "no_inline".into()));
+        if let Some(kernel) = function.kernel {
+            attributes.push(key::KERNEL.into());
+            for (key, sizes) in [(key::BLOCK_SIZE, kernel.block_size), (key::GRID_SIZE, kernel.grid_size)] {
+                attributes.extend(sizes.map(|sizes| format!("{key} = {}", spelling::list(sizes.map(i128::from)))));
+            }
+        }
         // MLIR wants every declaration to be private.
         let is_public_declaration = function.is_declaration() && function.visibility == Visibility::Public;
         attributes.extend(is_public_declaration.then(|| key::PUBLIC.into()));
@@ -125,7 +137,11 @@ impl<'a> Printer<'a> {
             _ => self.line(format!("  {id}({}):", self.parameters(function, block))),
         }
         for inst in &block.insts {
-            let op = if inst.is_call(self.description) { self.call(function, inst) } else { self.op(function, inst) };
+            let op = match self.description.ops[inst.op].signature.variadic {
+                true if inst.is_call(self.description) => self.call(function, inst),
+                true => self.variadic_op(function, inst),
+                false => self.op(function, inst),
+            };
             let results = if inst.results.is_empty() { String::new() } else { names(&inst.results) + " = " };
             self.located(format!("    {results}{op}"), &inst.location);
         }
@@ -158,7 +174,7 @@ impl<'a> Printer<'a> {
         (!inst.places.is_empty()).then(places)
     }
 
-    fn op(&self, function: &Function, inst: &Inst) -> String {
+    fn immediates(&self, function: &Function, inst: &Inst) -> Vec<String> {
         let result = inst.results.first().map_or(Type::I64, |&value| function.values[value]);
         let declared = &self.description.ops[inst.op].signature.immediates;
         let immediates = declared.iter().zip(&inst.immediates).filter_map(|(immediate, datum)| {
@@ -173,7 +189,12 @@ impl<'a> Printer<'a> {
             };
             Some(format!("{} = {value}", immediate.name))
         });
-        let attributes = dictionary(&immediates.chain(self.places(inst)).collect_vec());
+        immediates.collect()
+    }
+
+    fn op(&self, function: &Function, inst: &Inst) -> String {
+        let attributes =
+            dictionary(&self.immediates(function, inst).into_iter().chain(self.places(inst)).collect_vec());
         let ty = self.op_type(function, &inst.operands, &inst.results);
         format!("\"{}\"({}){attributes} : {ty}", self.description.op_name(inst.op), names(&inst.operands))
     }
@@ -198,8 +219,21 @@ impl<'a> Printer<'a> {
             Some(name) => format!("to {ty} {{{} = {}}}", key::CALLEE, spelling::symbol(name)),
             None => format!("{} : {} to {ty}", names(address), self.types(function, address)),
         };
+        self.call_through(&cast, &rest, &inst.location)
+    }
+
+    /// For the same reason, any other variadic op is printed as a call of that op.
+    fn variadic_op(&mut self, function: &Function, inst: &'a Inst) -> String {
+        let ty = self.op_type(function, &inst.operands, &inst.results);
+        let mut attributes = vec![format!("{} = \"{}\"", key::OP, self.description.op_name(inst.op))];
+        attributes.extend(self.immediates(function, inst));
+        let rest = format!("({}){} : {ty}", names(&inst.operands), dictionary(self.places(inst).as_slice()));
+        self.call_through(&format!("to {ty}{}", dictionary(&attributes)), &rest, &inst.location)
+    }
+
+    fn call_through(&mut self, cast: &str, rest: &str, location: &'a Location) -> String {
         self.casts += 1;
-        self.located(format!("    %callee{} = {CAST} {cast}", self.casts), &inst.location);
+        self.located(format!("    %callee{} = {CAST} {cast}", self.casts), location);
         format!("call_indirect %callee{}{rest}", self.casts)
     }
 }

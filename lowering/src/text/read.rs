@@ -11,7 +11,8 @@ use tdgen::model::{CoreOp, Datum, OpId, RegisterId, Type};
 
 use super::{CAST, key, spelling};
 use crate::ir::{
-    Argument, Block, Edge, Function, Global, Inst, Module, Passing, Place, Signature, Terminator, Value, Visibility,
+    Argument, Block, Edge, Function, Global, Inst, Kernel, Module, Passing, Place, Signature, Terminator, Value,
+    Visibility,
 };
 use crate::mlir::{self, Attribute, Described, Operation, TypeKind};
 use crate::{Program, Result, Stage};
@@ -93,7 +94,16 @@ fn visibility(op: Operation) -> Visibility {
     if is_hidden && op.attribute(key::PUBLIC).is_none() { Visibility::Private } else { Visibility::Public }
 }
 
-fn global(op: Operation) -> Result<Global> {
+fn kernel(op: Operation) -> Result<Option<Kernel>> {
+    let sizes = |sizes: Attribute| {
+        let sizes = sizes.integers()?.into_iter().map(|size| u32::try_from(size).ok());
+        sizes.collect::<Option<Vec<_>>>()?.try_into().ok()
+    };
+    let [block_size, grid_size] = [key::BLOCK_SIZE, key::GRID_SIZE].map(|key| attribute(op, key, "three sizes", sizes));
+    Ok(op.attribute(key::KERNEL).and(Some(Kernel { block_size: block_size?, grid_size: grid_size? })))
+}
+
+fn global(described: &Described, op: Operation) -> Result<Global> {
     let bytes = |ty: Attribute| match &ty.held_type()?.kind {
         TypeKind::MemRef(memref) if matches!(memref.element.kind, TypeKind::Integer(8)) => {
             *memref.shape.iter().exactly_one().ok()?
@@ -105,6 +115,7 @@ fn global(op: Operation) -> Result<Global> {
         elements => (elements.count() <= MAX_REPEATED_BYTES).then(|| elements.iter().map(|byte| byte as u8).collect()),
     };
     let count = |name| attribute(op, name, "a number of bytes", |count| u64::try_from(count.integer()?).ok());
+    let element = |ty: Attribute| described.ty(&*ty.held_type()?).ok().filter(|ty| !ty.is_vector());
     let shown = attribute(op, "type", "a `memref` of bytes with one dimension", bytes)?;
     Ok(Global {
         name: symbol_name(op, "sym_name")?,
@@ -112,8 +123,9 @@ fn global(op: Operation) -> Result<Global> {
         size: count(key::SIZE)?.or(shown).unwrap_or_default(),
         alignment: count("alignment")?.unwrap_or(1),
         constant: op.attribute("constant").is_some(),
-        space: tdgen::model::AddressSpace::Generic,
-        element: Type::I8,
+        space: attribute(op, key::SPACE, "the name of an address space", |it| it.text()?.parse().ok())?
+            .unwrap_or_default(),
+        element: attribute(op, key::ELEMENT, "a scalar type", element)?.unwrap_or(Type::I8),
         contents: attribute(op, "initial_value", "dense bytes, up to 1 GiB", contents)?,
         location: op.location(),
     })
@@ -145,7 +157,7 @@ impl Reader<'_> {
         for op in root.children() {
             match op.name() {
                 "func.func" => module.functions.push(self.function(op)?),
-                "memref.global" => module.globals.push(global(op)?),
+                "memref.global" => module.globals.push(global(&self.described, op)?),
                 name => return Err(op.error(format!("a printed stage holds functions and globals, but no `{name}`"))),
             }
         }
@@ -166,6 +178,7 @@ impl Reader<'_> {
         let signature = Signature { parameters: parameters?, results: results?, passing: passing(op)? };
         let mut function = Function::new(symbol_name(op, "sym_name")?, visibility(op), signature, op.location());
         function.no_inline = op.attribute("no_inline").is_some();
+        function.kernel = kernel(op)?;
         let source = attribute(op, key::SOURCE, "a function type", ports)?.unwrap_or(own);
         [function.source_arguments, function.source_results] =
             source.map(|types| types.iter().map(|ty| self.argument(ty).unwrap_or(Argument::Opaque)).collect());
@@ -224,11 +237,17 @@ impl Reader<'_> {
     fn inst<'d>(&self, op: Operation<'d>, scope: &Scope<'d>, function: &Function) -> Result<Inst> {
         let results: SmallVec<[Value; 1]> = scope.values(op, &op.results())?;
         let mut operands = op.operands();
-        let (id, immediates) = match (op.name(), self.described.op(op.name())) {
+        // A variadic op is printed as a call of a cast that names it.
+        let cast = operands.first().and_then(|callee| callee.definition()).filter(|cast| cast.name() == CAST);
+        let (name, holder) = match cast.and_then(|cast| Some((cast.attribute(key::OP)?.text()?, cast))) {
+            Some(named) => (operands.remove(0), named).1,
+            None => (op.name(), op),
+        };
+        let (id, immediates) = match (name, self.described.op(name)) {
             ("func.call" | "func.call_indirect", _) => self.call(op, &mut operands)?,
             (_, Some(id)) => {
                 let types = function.types(&scope.values::<Vec<_>>(op, &operands)?);
-                (id, self.described.immediates(op, id, &types, &function.types(&results))?)
+                (id, self.described.immediates(holder, id, &types, &function.types(&results))?)
             }
             (name, None) => return Err(op.error(format!("no loaded dialect has the op `{name}`"))),
         };

@@ -4,14 +4,15 @@ use cranelift_entity::SecondaryMap;
 use tdgen::model::{CoreOp, ImmediateKind, Type};
 
 use super::{Symbol, Verifier, require};
-use crate::Result;
 use crate::ir::{Block, BlockData, Cfg, Inst, Location, Passing, Terminator, Value};
+use crate::{Error, Result};
 
 impl Verifier<'_> {
     pub(super) fn check_form(&self) -> Result<()> {
         let function = self.function;
         let signature = &function.signature;
         self.check_passing(&signature.passing, &signature.parameters, &function.location)?;
+        self.check_kernel()?;
         let Some(entry) = function.blocks.get(Block::ENTRY) else { return Ok(()) };
         self.check_types("the entry block", &entry.parameters, &signature.parameters, &function.location)?;
         for block in function.blocks.values() {
@@ -19,6 +20,17 @@ impl Verifier<'_> {
             self.check_terminator(block)?;
         }
         self.check_dominance()
+    }
+
+    fn check_kernel(&self) -> Result<()> {
+        let (function, location) = (self.function, &self.function.location);
+        let Some(kernel) = function.kernel else { return Ok(()) };
+        let is_run = self.description.target().is_none_or(|target| target.gpu.is_some());
+        require(is_run, location, || "the target runs no kernels".into())?;
+        require(!function.is_declaration() && function.signature.results.is_empty(), location, || {
+            "a kernel has a body, and no results".into()
+        })?;
+        kernel.check().map_err(|reason| Error::new(location, reason))
     }
 
     fn check_types(&self, what: &str, values: &[Value], wanted: &[Type], location: &Location) -> Result<()> {
@@ -44,7 +56,8 @@ impl Verifier<'_> {
         })?;
         match op.core {
             Some(CoreOp::Call | CoreOp::CallIndirect) => self.check_call(inst),
-            Some(CoreOp::Address) => self.check_defined(inst),
+            Some(CoreOp::Address) => self.check_defined(inst).and_then(|()| self.check_space(inst)),
+            Some(CoreOp::Printf) => self.check_printf(inst),
             Some(CoreOp::Slot | CoreOp::FrameSlot | CoreOp::Alloca) => {
                 let alignment = inst.immediates.last().and_then(|datum| datum.int()).unwrap_or(1);
                 require(alignment.count_ones() == 1, &inst.location, || "an alignment must be a power of two".into())
@@ -68,6 +81,25 @@ impl Verifier<'_> {
         require(is_defined, &inst.location, || "`core.address` needs a symbol that this module defines".into())
     }
 
+    fn check_space(&self, inst: &Inst) -> Result<()> {
+        let (Some(Symbol::Global(global)), ty) = (self.symbol(inst), self.function.values[inst.results[0]]) else {
+            return Ok(());
+        };
+        require(!ty.is_pointer() || ty == global.space.pointer(), &inst.location, || {
+            format!(
+                "`{}` lies in {} memory, so its address is a `{}`",
+                global.name,
+                global.space,
+                global.space.pointer()
+            )
+        })
+    }
+
+    fn check_printf(&self, inst: &Inst) -> Result<()> {
+        let is_text = matches!(self.symbol(inst), Some(Symbol::Global(it)) if it.constant && it.contents.is_some());
+        require(is_text, &inst.location, || "a format must be a constant global that this module defines".into())
+    }
+
     /// A callee that the module does not define may be a library's, which lowering calls as it sees fit.
     fn check_call(&self, call: &Inst) -> Result<()> {
         let location = &call.location;
@@ -79,6 +111,9 @@ impl Verifier<'_> {
         self.check_passing(&passing, &self.function.types(arguments), location)?;
         match self.symbol(call) {
             Some(Symbol::Global(global)) => require(false, location, || format!("`{}` is no function", global.name)),
+            Some(Symbol::Function(callee)) if callee.kernel.is_some() => {
+                require(false, location, || "a kernel cannot be called".into())
+            }
             Some(Symbol::Function(callee)) if !callee.is_declaration() => {
                 let signature = &callee.signature;
                 self.check_types("the list of arguments", arguments, &signature.parameters, location)?;

@@ -8,7 +8,7 @@ mod stage;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tdgen::Description;
-use tdgen::model::Type;
+use tdgen::model::{AddressSpace, Type};
 
 use crate::ir::{Function, Global, Location, Module};
 use crate::{Error, Result, Stage};
@@ -58,6 +58,11 @@ fn check_global(global: &Global) -> Result<()> {
     require(alignment.is_power_of_two() && *alignment <= MAX_ALIGNMENT, location, || {
         format!("the alignment of `{name}` must be a power of two, up to {MAX_ALIGNMENT}")
     })?;
+    let is_blank = global.contents.as_ref().is_some_and(Vec::is_empty);
+    require(global.space != AddressSpace::Workgroup || is_blank, location, || {
+        format!("`{name}` is workgroup memory, so it must be defined, and as zeros")
+    })?;
+    require(global.space != AddressSpace::Private, location, || "a global cannot lie in private memory".into())?;
     let held = global.contents.as_ref().map_or(0, Vec::len) as u64;
     require(held <= global.size, location, || format!("`{name}` holds more bytes than its size"))
 }

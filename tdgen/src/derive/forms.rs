@@ -127,7 +127,8 @@ fn limits(op: &Op, supplies: &[Supply]) -> Vec<Expr> {
     }
     let registers = supplies.iter().filter(|supply| matches!(supply, Supply::Class(_))).count();
     let counted = [(sum(literals.clone(), int(registers)), &op.forms.bus), (literals, &op.forms.literals)];
-    let at_most = |(count, limit): (Expr, &Option<Expr>)| Some(Expr::Builtin(Builtin::LessOrEqual, vec![count, limit.clone()?]));
+    let at_most =
+        |(count, limit): (Expr, &Option<Expr>)| Some(Expr::Builtin(Builtin::LessOrEqual, vec![count, limit.clone()?]));
     guards.into_iter().chain(counted.into_iter().filter_map(at_most)).collect()
 }
 

@@ -105,7 +105,8 @@ impl<'a, 'd> Matcher<'a, 'd> {
                 if self.instruction.is_some() && self.offset(pattern, goal) {
                     return;
                 }
-                if let Some(operand) = pattern.operands.first().filter(|_| graph.description().ops[pattern.op].optional) {
+                if let Some(operand) = pattern.operands.first().filter(|_| graph.description().ops[pattern.op].optional)
+                {
                     let zeros = vec![Datum::Int(0); pattern.immediates.len()];
                     self.immediates(&pattern.immediates, &zeros, &mut |it| it.pursue(Goal { term: operand, ..goal }));
                 }

@@ -186,6 +186,11 @@ impl CoreOp {
         })
     }
 
+    /// The atomic update that applies this op.
+    pub fn as_atomic_update(self) -> Option<CoreOp> {
+        <CoreOp as strum::IntoEnumIterator>::iter().find(|update| update.atomic_update() == Some(self))
+    }
+
     /// Whether it accesses the memory at its first operand atomically.
     pub fn is_atomic(self) -> bool {
         use CoreOp::*;

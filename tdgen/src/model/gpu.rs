@@ -54,7 +54,8 @@ impl AddressSpace {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::FromRepr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::FromRepr, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
 #[repr(u8)]
 pub enum Scope {
     WorkItem,
@@ -64,7 +65,8 @@ pub enum Scope {
     System,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
 #[repr(u8)]
 pub enum Ordering {
     Relaxed,

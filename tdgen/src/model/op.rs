@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Forms, Source};
 use super::{
     Body, CoreOp, Datum, Description, DialectId, Expr, FeatureSet, Origin, RegisterClassId, Slot, Statics, Type,
     TypeSet, index,
 };
+use super::{Forms, Source};
 
 index!(OpId);
 

@@ -145,9 +145,10 @@ impl Builder<'_> {
         (direction == Direction::Read).then(|| self.load(slot, ty))
     }
 
-    /// A small piece moves as one integer, which every target loads at once.
+    /// A small piece moves as one integer, which every CPU loads at once.
     pub fn copy_piece(&mut self, from: Value, to: Value, ty: Type) {
-        let as_integer = Type::int(ty.size()).filter(|_| ty.size() <= 64 && ty.size().is_power_of_two());
+        let as_integer =
+            Type::int(ty.size()).filter(|_| !self.on_gpu && ty.size() <= 64 && ty.size().is_power_of_two());
         let piece = self.load(from, as_integer.unwrap_or(ty));
         self.store(to, piece);
     }

@@ -1,6 +1,6 @@
 //! Loads and stores: of lanes that lie side by side, of the elements of a memref, and of whole tiles.
 
-use tdgen::model::{CoreOp, Datum, Type};
+use tdgen::model::{AddressSpace, CoreOp, Datum, Type};
 
 use super::{Builder, Direction};
 use crate::import::types::{Element, stored};
@@ -25,17 +25,27 @@ pub struct Axis {
 }
 
 impl Builder<'_> {
+    pub fn stack_pointer(&self) -> Type {
+        if self.on_gpu { AddressSpace::Private.pointer() } else { Type::PTR }
+    }
+
+    /// The same memory through a pointer of type `ty`. Any other value stays as it is.
+    pub fn cast_pointer(&mut self, value: Value, ty: Type) -> Value {
+        let differs = ty.is_pointer() && self.ty(value) != ty;
+        if differs { self.op(CoreOp::SpaceCast, &[value], &[], ty) } else { value }
+    }
+
     pub fn slot(&mut self, size: u64, alignment: u64) -> Value {
-        self.op(CoreOp::Slot, &[], &[Datum::Int(size.into()), Datum::Int(alignment.into())], Type::PTR)
+        self.op(CoreOp::Slot, &[], &[Datum::Int(size.into()), Datum::Int(alignment.into())], self.stack_pointer())
     }
 
     pub fn alloca(&mut self, size: Value, alignment: u64) -> Value {
         self.allocas += 1;
-        self.op(CoreOp::Alloca, &[size], &[Datum::Int(alignment.into())], Type::PTR)
+        self.op(CoreOp::Alloca, &[size], &[Datum::Int(alignment.into())], self.stack_pointer())
     }
 
     pub fn offset(&mut self, base: Value, bytes: Value) -> Value {
-        if self.known(bytes) == Some(0) { base } else { self.op(CoreOp::Ptradd, &[base, bytes], &[], Type::PTR) }
+        if self.known(bytes) == Some(0) { base } else { self.op(CoreOp::Ptradd, &[base, bytes], &[], self.ty(base)) }
     }
 
     /// `base` plus `count` times the index `stride`.

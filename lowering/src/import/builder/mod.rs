@@ -20,7 +20,7 @@ pub use self::masked::Direction;
 pub use self::memory::{Axis, Tile};
 pub use self::reduce::Combiner;
 use super::function::Parts;
-use crate::ir::{Block, Function, Inst, Location, Value};
+use crate::ir::{Block, Function, Inst, Kernel, Location, Value};
 
 pub struct Builder<'a> {
     description: &'a Description,
@@ -34,15 +34,17 @@ pub struct Builder<'a> {
     known: SecondaryMap<Value, Option<Datum>>,
     /// How many `alloca`s have been made.
     pub allocas: usize,
+    /// Whether the code runs on a GPU, where memory is accessed only by its elements.
+    on_gpu: bool,
 }
 
 impl<'a> Builder<'a> {
     /// Gives the declaration an entry block.
-    pub fn new(description: &'a Description, mut function: Function) -> Self {
+    pub fn new(description: &'a Description, mut function: Function, on_gpu: bool) -> Self {
         let block = function.add_block(&function.signature.parameters.clone());
         let location = function.location.clone();
         let (prelude, constants, known) = Default::default();
-        Builder { description, function, block, location, prelude, constants, known, allocas: 0 }
+        Builder { description, function, block, location, prelude, constants, known, allocas: 0, on_gpu }
     }
 
     pub fn finish(mut self) -> Function {
@@ -53,6 +55,15 @@ impl<'a> Builder<'a> {
         self.function.blocks[Block::ENTRY].insts.splice(0..0, self.prelude);
         self.function.renumber_values();
         self.function
+    }
+
+    pub fn name(&self) -> &str {
+        &self.function.name
+    }
+
+    /// The sizes of the launch, as far as the function states them.
+    pub fn launch(&self) -> Kernel {
+        self.function.kernel.unwrap_or_default()
     }
 
     pub fn parameters(&self) -> Vec<Value> {

@@ -2,13 +2,13 @@
 //! a memref that was passed as one pointer can still be freed.
 
 use rustc_hash::FxHashSet;
-use tdgen::model::{CoreOp, Type};
+use tdgen::model::{AddressSpace, CoreOp, Type};
 
-use super::{Descriptor, product};
+use super::{Descriptor, product, stated_fields};
 use crate::Result;
 use crate::import::function::Importer;
 use crate::import::refuse;
-use crate::import::types::Element;
+use crate::import::types::{Element, stored};
 use crate::ir::Value;
 use crate::mlir::{self, Operation, TypeKind};
 
@@ -31,21 +31,54 @@ pub fn alignment(op: Operation, element: &Element) -> Result<u64> {
 
 impl<'d> Importer<'_, 'd> {
     pub(super) fn allocate(&mut self, op: Operation<'d>) -> Result<()> {
-        let result = op.results()[0];
+        let (result, groups) = (op.results()[0], op.operand_groups());
+        let space = match self.context.space(&result.ty()) {
+            Ok(AddressSpace::Workgroup) => AddressSpace::Workgroup,
+            _ if op.name() == "memref.alloca" => AddressSpace::Private,
+            _ => AddressSpace::Global,
+        };
+        self.allocate_in(space, op, result, [&groups[0], &groups[1]])
+    }
+
+    pub fn attribution(&mut self, function: Operation<'d>, memref: mlir::Value<'d>, space: AddressSpace) -> Result<()> {
+        if stated_fields(memref).contains(&None) {
+            return Err(refuse(function, "an attribution needs a static shape and layout"));
+        }
+        self.allocate_in(space, function, memref, [&[], &[]])
+    }
+
+    /// Private memory is the stack, and global memory the heap.
+    fn allocate_in(
+        &mut self,
+        space: AddressSpace,
+        op: Operation<'d>,
+        result: mlir::Value<'d>,
+        [sizes, symbols]: [&[mlir::Value<'d>]; 2],
+    ) -> Result<()> {
         let element = self.element_of(op, result)?;
-        let groups = op.operand_groups();
-        let sizes = self.sizes(result, &groups[0]);
+        let sizes = self.sizes(result, sizes);
         let null = self.code.constant(Type::PTR, false.into());
         let mut descriptor = Descriptor::dense(&mut self.code, null, null, sizes);
-        let count = self.apply_layout(result, &groups[1], &mut descriptor);
+        let count = self.apply_layout(result, symbols, &mut descriptor);
         let (bytes, alignment) = (self.code.scale(count, element.bytes), alignment(op, &element)?);
-        let memory = match op.name() {
-            "memref.alloca" if self.code.known(bytes).is_some_and(|bytes| !(0..=MAX_SLOT_BYTES).contains(&bytes)) => {
+        let memory = match (space, self.code.known(bytes)) {
+            (AddressSpace::Workgroup, Some(bytes @ 0..=MAX_SLOT_BYTES)) => {
+                self.workgroup_memory(stored(element.ty).lane(), bytes as u64, alignment)
+            }
+            (AddressSpace::Workgroup, _) => {
+                return Err(refuse(op, format!("workgroup memory needs a static size up to {MAX_SLOT_BYTES} bytes")));
+            }
+            (AddressSpace::Private, Some(0..=MAX_SLOT_BYTES) | None) => self.stack_memory(result, bytes, alignment),
+            (AddressSpace::Private, _) => {
                 return Err(refuse(op, format!("the stack holds at most {MAX_SLOT_BYTES} bytes in one piece")));
             }
-            "memref.alloca" => self.stack_memory(result, bytes, alignment),
             _ => self.heap_memory(op, bytes, alignment)?,
         };
+        let pointer = self.part_types(op, &[result])?[0];
+        if self.context.gpu.is_some() && pointer != Type::PTR && pointer != space.pointer() {
+            return Err(refuse(op, format!("it makes {space} memory, and `{}` lies elsewhere", result.ty())));
+        }
+        let memory = self.code.cast_pointer(memory, pointer);
         (descriptor.allocated, descriptor.aligned) = (memory, memory);
         self.define_from_all_parts(result, &descriptor.all_parts());
         Ok(())
@@ -112,7 +145,8 @@ impl<'d> Importer<'_, 'd> {
     }
 
     pub(super) fn alloca_scope(&mut self, op: Operation<'d>) -> Result<()> {
-        let (saved, allocas) = (self.code.op(CoreOp::StackSave, &[], &[], Type::PTR), self.code.allocas);
+        let (saved, allocas) =
+            (self.code.op(CoreOp::StackSave, &[], &[], self.code.stack_pointer()), self.code.allocas);
         let results = self.inline_region(op)?;
         if self.code.allocas > allocas {
             self.code.effect(CoreOp::StackRestore, &[saved]);

@@ -27,7 +27,7 @@ impl<'d> Importer<'_, 'd> {
             .collect();
 
         let mut outer = rank;
-        while let Some(axis) = outer.checked_sub(1) {
+        while let Some(axis) = outer.checked_sub(1).filter(|_| self.context.gpu.is_none()) {
             let run = sizes[outer..].iter().try_fold(1i128, |run, &size| run.checked_mul(self.code.known(size)?));
             let continues = |memref, stride| is_row_major(memref) || (run.is_some() && self.code.known(stride) == run);
             let both = continues(operands[0], from.strides[axis]) && continues(operands[1], to.strides[axis]);
@@ -46,7 +46,12 @@ impl<'d> Importer<'_, 'd> {
         }
         let indices: Vec<Value> = loops.iter().map(|open| open.counter).collect();
         let [from, to] = [from, to].map(|side| side.address(&mut self.code, &element, &indices));
-        self.copy_bytes(op, from, to, bytes)?;
+        if self.context.gpu.is_some() {
+            let value = self.code.load_element(from, &element);
+            self.code.store_element(to, &element, value);
+        } else {
+            self.copy_bytes(op, from, to, bytes)?;
+        }
         for open in loops.into_iter().rev() {
             self.code.close_loop(open, &[]);
         }
@@ -54,7 +59,7 @@ impl<'d> Importer<'_, 'd> {
     }
 
     pub(super) fn copy_bytes(&mut self, op: Operation, from: Value, to: Value, bytes: Value) -> Result<()> {
-        let Some(total @ 0..=INLINE_BYTES) = self.code.known(bytes) else {
+        let Some(total @ 0..=INLINE_BYTES) = self.code.known(bytes).filter(|_| self.context.gpu.is_none()) else {
             return self.call_library(op, "memcpy", &[to, from, bytes], &[Type::PTR]).map(drop);
         };
         let mut done = 0;

@@ -6,7 +6,7 @@ mod copy;
 mod stored;
 mod views;
 
-use tdgen::model::{CoreOp, Type};
+use tdgen::model::{AddressSpace, CoreOp, Type};
 
 pub use self::allocation::alignment;
 use super::builder::Builder;
@@ -95,6 +95,7 @@ impl<'d> Importer<'_, 'd> {
     pub fn memref_op(&mut self, op: Operation<'d>) -> Result<()> {
         let operands = op.operands();
         match op.name() {
+            "memref.load" | "memref.store" if atomics::is_marked_atomic(op) => self.atomic(op)?,
             "memref.load" => {
                 let (address, element) = self.element_address(op, &operands)?;
                 if element.ty.is_pointer() {
@@ -118,6 +119,7 @@ impl<'d> Importer<'_, 'd> {
             }
             "memref.alloc" | "memref.alloca" => self.allocate(op)?,
             "memref.realloc" => self.reallocate(op)?,
+            "memref.dealloc" if self.context.space(&operands[0].ty()) == Ok(AddressSpace::Workgroup) => {}
             "memref.dealloc" => {
                 let [allocated, _] = self.pointers(operands[0]);
                 self.call_library(op, "free", &[allocated], &[])?;
@@ -129,7 +131,9 @@ impl<'d> Importer<'_, 'd> {
             // A transfer is complete once it has started.
             "memref.prefetch" | "memref.dma_wait" => {}
             "memref.assume_alignment" | "memref.distinct_objects" | "memref.memory_space_cast" => {
-                self.define_results(op, &self.flattened(&operands));
+                let parts = self.flattened(&operands).into_iter().zip(self.part_types(op, &op.results())?);
+                let parts: Parts = parts.map(|(part, ty)| self.code.cast_pointer(part, ty)).collect();
+                self.define_results(op, &parts);
             }
             "memref.dim" | "memref.rank" | "memref.extract_aligned_pointer_as_index" => {
                 let answer = self.query(op, operands[0]);

@@ -1,0 +1,167 @@
+//! Moves values of any type between work items, as 32-bit words: by `read_lane`, or else through workgroup memory.
+
+use tdgen::model::{CoreOp, Datum, Gpu, Type};
+
+use super::keyword;
+use crate::Result;
+use crate::import::builder::Builder;
+use crate::import::function::{Importer, Parts};
+use crate::import::refuse;
+use crate::ir::Value;
+use crate::mlir::Operation;
+
+/// An array in workgroup memory. The first words of all elements lie together, then the second ones.
+#[derive(Clone, Copy)]
+pub struct SharedArray {
+    base: Value,
+    ty: Type,
+    length: u32,
+}
+
+/// Whether lanes of `ty` share a word.
+fn is_packed(ty: Type) -> bool {
+    matches!(ty.bits(), 8 | 16) && ty.size().is_multiple_of(32)
+}
+
+fn word_count(ty: Type) -> u32 {
+    if is_packed(ty) { ty.size() / 32 } else { ty.lanes * ty.bits().div_ceil(32) }
+}
+
+impl Builder<'_> {
+    fn split_words(&mut self, mut value: Value) -> Vec<Value> {
+        let ty = self.ty(value);
+        if is_packed(ty) {
+            // A poison lane must not spoil those that share its word.
+            let frozen = self.op(CoreOp::Freeze, &[value], &[], ty);
+            value = self.bitcast(frozen, Type::I32.with_lanes(word_count(ty)));
+        }
+        let ty = self.ty(value);
+        let mut words = Vec::new();
+        for at in 0..ty.lanes {
+            let lane = self.slice(value, at, 1);
+            let lane = self.bitcast(lane, ty.lane().as_int());
+            for first in (0..ty.bits()).step_by(32) {
+                let low = self.shifted(CoreOp::Lshr, lane, first);
+                words.push(self.resize(low, Type::I32));
+            }
+        }
+        words
+    }
+
+    fn join_words(&mut self, words: &[Value], ty: Type) -> Value {
+        let lane = if is_packed(ty) { Type::I32 } else { ty.lane() };
+        let mut lanes = Vec::new();
+        for words in words.chunks(word_count(lane) as usize) {
+            let mut bits = self.resize(words[0], lane.as_int());
+            for (&word, at) in words.iter().zip(0..).skip(1) {
+                let wide = self.resize(word, lane.as_int());
+                let placed = self.shifted(CoreOp::Shl, wide, 32 * at);
+                bits = self.binary(CoreOp::Or, bits, placed);
+            }
+            lanes.push(self.bitcast(bits, lane));
+        }
+        let whole = self.concatenate(&lanes);
+        self.bitcast(whole, ty)
+    }
+
+    fn shifted(&mut self, shift: CoreOp, value: Value, bits: u32) -> Value {
+        let amount = self.constant(self.ty(value), bits.into());
+        if bits == 0 { value } else { self.binary(shift, value, amount) }
+    }
+
+    fn word_addresses(&mut self, array: SharedArray, index: Value) -> Vec<Value> {
+        let index = self.resize(index, Type::I64);
+        let (offset, stride) = (self.scale(index, 4), self.index(4 * array.length));
+        let first = self.offset(array.base, offset);
+        (0..word_count(array.ty)).map(|at| self.advance(first, stride, at)).collect()
+    }
+
+    pub(super) fn store_shared(&mut self, array: SharedArray, index: Value, value: Value) {
+        for (address, word) in self.word_addresses(array, index).into_iter().zip(self.split_words(value)) {
+            self.store(address, word);
+        }
+    }
+
+    pub(super) fn load_shared(&mut self, array: SharedArray, index: Value) -> Value {
+        let words: Parts = self.word_addresses(array, index).into_iter().map(|at| self.load(at, Type::I32)).collect();
+        self.join_words(&words, array.ty)
+    }
+
+    /// A bit for each lane that runs this.
+    pub(super) fn active_lanes(&mut self, gpu: Gpu) -> Value {
+        let (all, is_narrow) = (self.truth(true), gpu.wave_size.is_some_and(|lanes| lanes <= 32));
+        self.op(CoreOp::Ballot, &[all], &[], if is_narrow { Type::I32 } else { Type::I64 })
+    }
+
+    pub(super) fn lowest_lane(&mut self, lanes: Value) -> Value {
+        let lowest = self.op(CoreOp::Cttz, &[lanes], &[], self.ty(lanes));
+        self.resize(lowest, Type::I32)
+    }
+}
+
+impl<'d> Importer<'_, 'd> {
+    pub(super) fn shared_array(&mut self, ty: Type, length: u32) -> SharedArray {
+        SharedArray { base: self.exchange_area(u64::from(word_count(ty)) * u64::from(length)), ty, length }
+    }
+
+    /// What `value` is in another lane.
+    pub(super) fn read_lane(&mut self, gpu: Gpu, value: Value, lane: Value) -> Value {
+        let ty = self.code.ty(value);
+        if gpu.shuffles {
+            let words = self.code.split_words(value).into_iter();
+            let words: Parts =
+                words.map(|word| self.code.op(CoreOp::ReadLane, &[word, lane], &[], Type::I32)).collect();
+            return self.code.join_words(&words, ty);
+        }
+        let array = self.shared_array(ty, self.code.most_work_items());
+        let (own, count) = (self.code.linear_id(), self.code.work_items());
+        self.code.store_shared(array, own, value);
+        self.code.effect(CoreOp::Barrier, &[]);
+        let exists = self.code.compare(CoreOp::Ult, lane, count);
+        let lane = self.code.select(exists, lane, own);
+        let read = self.code.load_shared(array, lane);
+        self.code.effect(CoreOp::Barrier, &[]);
+        read
+    }
+
+    pub(super) fn shuffle(&mut self, op: Operation<'d>, gpu: Gpu) -> Result<Parts> {
+        let (operands, lane) = (self.flattened(&op.operands()), self.code.subgroup_lane(gpu));
+        let (value, offset, width) = (operands[0], operands[1], operands[2]);
+        let source = match keyword(op, "mode").as_str() {
+            "xor" => self.code.binary(CoreOp::Xor, lane, offset),
+            "up" => self.code.binary(CoreOp::Sub, lane, offset),
+            "down" => self.code.add(lane, offset),
+            "idx" => offset,
+            _ => return Err(refuse(op, "its mode is not supported")),
+        };
+        let [takes_part, is_inside] = [lane, source].map(|lane| self.code.compare(CoreOp::Ult, lane, width));
+        Ok([self.read_lane(gpu, value, source), self.code.binary(CoreOp::And, takes_part, is_inside)][..].into())
+    }
+
+    pub(super) fn rotate(&mut self, op: Operation<'d>, gpu: Gpu) -> Parts {
+        let [offset, width] =
+            ["offset", "width"].map(|name| op.attribute(name).and_then(|it| it.integer()).unwrap_or(1));
+        let lane = self.code.subgroup_lane(gpu);
+        let ahead = self.code.with_word(CoreOp::Add, lane, offset);
+        let [within, first] = [(ahead, width - 1), (lane, -width)].map(|(a, b)| self.code.with_word(CoreOp::And, a, b));
+        let (source, width) = (self.code.add(first, within), self.code.constant(Type::I32, Datum::Int(width)));
+        let value = self.read_lane(gpu, self.value(op.operands()[0]), source);
+        [value, self.code.compare(CoreOp::Ult, lane, width)][..].into()
+    }
+
+    pub(super) fn broadcast(&mut self, op: Operation<'d>, gpu: Gpu) -> Result<Parts> {
+        let (ty, operands) = (self.result_type(op)?, self.flattened(&op.operands()));
+        if !ty.is_int() && !ty.is_float() {
+            return Err(refuse(op, "only numbers move between lanes"));
+        }
+        let lane = match operands.get(1) {
+            Some(&lane) => lane,
+            None if !gpu.shuffles => self.code.word(0),
+            None => {
+                let active = self.code.active_lanes(gpu);
+                self.code.lowest_lane(active)
+            }
+        };
+        Ok(Parts::from_elem(self.read_lane(gpu, operands[0], lane), 1))
+    }
+}
