@@ -101,6 +101,7 @@ impl World for ProgramWorld {
             (CoreOp::Slot, _, [Datum::Int(size), _]) => self.slot(self.mark.0.into(), *size)?,
             (CoreOp::FrameSlot, _, [Datum::Int(number), Datum::Int(size), _]) => self.slot(*number, *size)?,
             (CoreOp::Alloca, [size], _) => self.alloca(size)?,
+            (CoreOp::Fence, ..) => return Ok(None),
             (CoreOp::StackSave, ..) => self.frame.allocas.len() as u64,
             (CoreOp::StackRestore, [saved], _) => return self.restore(saved).map(|()| None),
             _ => return Err(Fault::Unknown(format!("the interpreter cannot run `{op}` inside a meaning"))),

@@ -2,6 +2,7 @@
 //!
 //! A [`Routine`] is one use of an op, spelt out as primitives. It runs in a [`World`], which the caller supplies.
 
+mod atomic;
 mod float;
 mod integer;
 mod library;
@@ -17,7 +18,7 @@ pub use routine::{Routine, Values};
 pub use value::{Byte, Concrete, Lane, Poison};
 
 use crate::Description;
-use crate::model::{CoreOp, Datum, OpId, Type};
+use crate::model::{Atomicity, CoreOp, Datum, OpId, Type};
 
 /// Why an op gave no result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +40,13 @@ pub trait World {
 
     fn store(&mut self, address: u64, bytes: &[Byte]) -> Result<(), Fault>;
 
-    /// Runs a primitive that concerns symbols, the stack or calls.
+    /// The loads and stores up to the next call make one atomic access, or are plain again.
+    fn atomically(&mut self, _how: Option<Atomicity>) {}
+
+    /// What follows is done by this lane of the running wave.
+    fn enter_lane(&mut self, _lane: u32) {}
+
+    /// Runs a primitive that concerns symbols, the stack, calls or the launch of a kernel.
     fn perform(
         &mut self,
         op: CoreOp,

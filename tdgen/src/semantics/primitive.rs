@@ -4,7 +4,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Byte, Concrete, Fault, Lane, Poison, World, float, integer};
+use super::{Byte, Concrete, Fault, Lane, Poison, World, atomic, float, integer};
 use crate::model::{CoreOp, Datum, Type};
 
 pub fn apply(
@@ -18,13 +18,9 @@ pub fn apply(
     match (op, operands, result) {
         (Load, [address], Some(ty)) => load(world, address, ty).map(Some),
         (Store, [address, value], _) => store(world, address, value).map(|()| None),
-        (CompareExchange, [address, expected, value], Some(ty)) => {
-            let old = load(world, address, ty)?;
-            if old.defined("the memory of an atomic operation")? == expected.defined("an expected value")? {
-                store(world, address, value)?;
-            }
-            Ok(Some(old))
-        }
+        (_, [_, ..], _) if op.is_atomic() => atomic::apply(world, op, operands, immediates, result),
+        (WorkItemId | WorkgroupId | WorkgroupSize | WorkgroupCount | SubgroupLane | SubgroupSize | SubgroupId, ..)
+        | (Barrier | Fence | ReadLane | Ballot | Printf, ..) => world.perform(op, operands, immediates, result),
         (Trap, ..) => Err(Fault::Undefined("the program trapped".into())),
         (Address | ExternAddress | Slot | FrameSlot | Alloca | StackSave | StackRestore | Call | CallIndirect, ..) => {
             world.perform(op, operands, immediates, result)
@@ -61,13 +57,13 @@ pub fn lanewise(
     Concrete { ty, lanes: (0..ty.lanes as usize).map(lane).collect() }
 }
 
-fn load(world: &mut dyn World, address: &Concrete, ty: Type) -> Result<Concrete, Fault> {
+pub fn load(world: &mut dyn World, address: &Concrete, ty: Type) -> Result<Concrete, Fault> {
     let mut bytes: SmallVec<[Byte; 16]> = smallvec![Ok(0); ty.bytes() as usize];
     world.load(address.defined("an address")? as u64, &mut bytes)?;
     Ok(Concrete::from_bytes(ty, &bytes))
 }
 
-fn store(world: &mut dyn World, address: &Concrete, value: &Concrete) -> Result<(), Fault> {
+pub fn store(world: &mut dyn World, address: &Concrete, value: &Concrete) -> Result<(), Fault> {
     world.store(address.defined("an address")? as u64, &value.to_bytes())
 }
 
@@ -94,7 +90,7 @@ fn compute(op: CoreOp, operands: &[&Concrete], immediates: &[Datum], ty: Type, p
                 |at| if condition.lanes[at % condition.lanes.len()]? != 0 { yes.lanes[at] } else { no.lanes[at] };
             from_lanes((0..yes.lanes.len()).map(lane).collect())
         }
-        (Bitcast | Wrap | Unwrap, [a]) => a.bitcast(ty),
+        (Bitcast | Wrap | Unwrap | SpaceCast, [a]) => a.bitcast(ty),
         (Splat, [a]) => Concrete::splat(ty, a.lanes[0]),
         (Extract, [v]) => extract(v, stated_lane()?, poison),
         (ExtractAt, [v, lane]) => extract(v, lane.lanes[0], poison),

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{CFunction, Concrete, Fault, Nowhere, World, float, primitive};
+use super::{CFunction, Concrete, Fault, Nowhere, Poison, World, float, primitive};
 use crate::Description;
 use crate::model::{Builder, CoreOp, Datum, Environment, IllTyped, OpId, Type};
 
@@ -57,6 +57,27 @@ impl Routine {
         Ok(self.results.iter().map(|&result| values[result].clone()).collect())
     }
 
+    /// Runs each step in all the active `lanes` of a wave before the next, so that they can exchange values.
+    /// Takes the operands of each of these lanes, which are in rising order, and gives its results.
+    pub fn run_in_lockstep(
+        &self,
+        world: &mut dyn World,
+        lanes: &[u32],
+        mut values: Vec<Vec<Concrete>>,
+    ) -> Result<Vec<Values>, Fault> {
+        for step in &self.steps {
+            for (at, &lane) in lanes.iter().enumerate() {
+                world.enter_lane(lane);
+                let result = match step.across_lanes(world.poison(), lanes, &values, at) {
+                    None => step.run(world, &values[at])?,
+                    exchanged => exchanged,
+                };
+                values[at].extend(result);
+            }
+        }
+        Ok(values.iter().map(|own| self.results.iter().map(|&result| own[result].clone()).collect()).collect())
+    }
+
     /// The results, if they are the same on every machine.
     pub(super) fn run_exactly(&self, mut values: Vec<Concrete>) -> Option<Values> {
         for step in &self.steps {
@@ -73,6 +94,24 @@ impl Routine {
 }
 
 impl Step {
+    /// The result in the active lane at position `at`, if this step looks at other lanes.
+    fn across_lanes(&self, poison: Poison, lanes: &[u32], values: &[Vec<Concrete>], at: usize) -> Option<Concrete> {
+        let ty = self.result?;
+        match (self.action, &self.operands[..]) {
+            (Action::Primitive(CoreOp::ReadLane), &[value, lane]) => {
+                let position = |lane| lanes.binary_search(&(lane as u32)).map_err(|_| poison);
+                let source = values[at][lane].lanes[0].and_then(position);
+                Some(source.map_or_else(|poison| Concrete::splat(ty, Err(poison)), |at| values[at][value].clone()))
+            }
+            (Action::Primitive(CoreOp::Ballot), &[condition]) => {
+                let votes = lanes.iter().zip(values).filter(|&(&lane, _)| lane < ty.bits());
+                let bits = votes.map(|(&lane, own)| own[condition].lanes[0].map(|vote| vote << lane));
+                Some(Concrete::splat(ty, bits.sum()))
+            }
+            _ => None,
+        }
+    }
+
     fn run(&self, world: &mut dyn World, values: &[Concrete]) -> Result<Option<Concrete>, Fault> {
         let operands: SmallVec<[&Concrete; 3]> = self.operands.iter().map(|&operand| &values[operand]).collect();
         match self.action {
