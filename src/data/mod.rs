@@ -7,7 +7,7 @@ mod random;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use lowering::invoke::{Array, Expected, Output};
+use lowering::invoke::{Array, Expected, Launch, Output};
 use lowering::ir::{Function, Module, Visibility};
 use tdgen::Description;
 
@@ -26,6 +26,14 @@ pub struct Data {
     #[arg(long = "arg", value_name = "DATA", allow_hyphen_values = true)]
     arguments: Vec<String>,
 
+    /// The workgroups of a kernel's launch [default: its `known_grid_size`]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = sizes)]
+    grid: Option<[u32; 3]>,
+
+    /// The work items of each workgroup [default: its `known_block_size`]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = sizes)]
+    block: Option<[u32; 3]>,
+
     /// Chooses the random data
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -33,6 +41,13 @@ pub struct Data {
     /// Writes the buffers and results to `.npy` files in this folder, and prints nothing
     #[arg(long, value_name = "FOLDER")]
     save: Option<PathBuf>,
+}
+
+/// Those that are left out are 1.
+fn sizes(text: &str) -> Result<[u32; 3], &'static str> {
+    let given: Option<Vec<u32>> = text.split(',').map(|size| size.parse().ok().filter(|&size| size > 0)).collect();
+    let given = given.filter(|given| given.len() <= 3).ok_or("give one to three positive numbers, as in `8,4`")?;
+    Ok(std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1)))
 }
 
 impl Data {
@@ -53,8 +68,32 @@ impl Data {
                 None => Failure::Usage(format!("say with `--entry` which function to call: {names}")),
             });
         };
+        if module.functions[at].kernel.is_none() {
+            let name = &module.functions[at].name;
+            if self.grid.or(self.block).is_some() || module.functions.iter().any(|it| it.kernel.is_some()) {
+                return Err(Failure::Usage(format!("`{name}` is no kernel, so it cannot be launched")));
+            }
+        }
         module.functions[at].visibility = Visibility::Public;
         Ok(module.functions[at].clone())
+    }
+
+    /// `None` unless the entry is a kernel.
+    pub fn launch(&self, description: &Description, entry: &Function) -> Result<Option<Launch>> {
+        let Some(kernel) = entry.kernel else { return Ok(None) };
+        let settle = |option: &str, given: Option<[u32; 3]>, stated: Option<[u32; 3]>| match (given, stated) {
+            (Some(given), Some(stated)) if given != stated => {
+                let stated = stated.iter().join(",");
+                Err(Failure::Usage(format!(
+                    "`--{option}` differs from the `known_{option}_size` of the kernel, {stated}"
+                )))
+            }
+            _ => given.or(stated).ok_or_else(|| {
+                Failure::Usage(format!("`{}` has no `known_{option}_size`, so give `--{option}`", entry.name))
+            }),
+        };
+        let sizes = [settle("grid", self.grid, kernel.grid_size)?, settle("block", self.block, kernel.block_size)?];
+        Ok(Some(Launch::new(description, entry, sizes, &self.arguments(description, entry)?)?))
     }
 
     pub fn arguments(&self, description: &Description, entry: &Function) -> Result<Vec<Array>> {

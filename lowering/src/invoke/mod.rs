@@ -6,8 +6,10 @@
 
 mod array;
 mod caller;
+mod launch;
 
 pub use array::Array;
+pub use launch::{KernelArgument, Launch};
 use tdgen::Description;
 use tdgen::model::Type;
 
