@@ -78,6 +78,12 @@ impl Program {
         emit::assembly(description, &self.module)
     }
 
+    /// Runs all the stages that remain, for a target whose container is SPIR-V. `assembly` gives the text of the same.
+    pub fn spirv(&mut self, description: &Description) -> Result<emit::spirv::Spirv> {
+        self.advance(description, Finalize)?;
+        emit::spirv::Spirv::new(description, &self.module)
+    }
+
     /// Replaces the ops and types of the dialects above `to` by their meanings.
     pub fn lower(&mut self, description: &Description, to: DialectId) -> Result<()> {
         simplify::lower_dialects(description, &mut self.module, to)?;

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use lowering::{Stage, text};
+use tdgen::Description;
+use tdgen::model::Container;
 
 use crate::failure::{Failure, Result};
 use crate::input::{Input, Machine, advance, stage_parser};
@@ -21,7 +23,7 @@ pub struct Compile {
     #[arg(long, value_name = "STAGE", value_parser = stage_parser(Stage::Emit))]
     stop_after: Option<Stage>,
 
-    /// Its extension picks the form: `.s`, `.o` or `.mlir` [default: standard output]
+    /// Its extension picks the form: `.s`, `.o`, `.spv`, `.spvasm` or `.mlir` [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 }
@@ -30,7 +32,11 @@ impl Compile {
     pub fn run(self) -> Result<()> {
         let last = self.last_stage()?;
         self.input.load_for(&self.machine, last, |description, mut program| {
+            self.check_form(description)?;
             advance(description, &mut program, last)?;
+            if self.extension() == Some("spv") {
+                return output::write(self.output.as_deref(), &program.spirv(description)?.bytes());
+            }
             let text =
                 if last == Stage::Emit { program.assembly(description)? } else { text::print(description, &program) };
             let bytes = match description.target().filter(|_| self.extension() == Some("o")) {
@@ -45,6 +51,15 @@ impl Compile {
         })
     }
 
+    fn check_form(&self, description: &Description) -> Result<()> {
+        let (Some(target), Some(form)) = (description.target(), self.extension()) else { return Ok(()) };
+        let forms = if target.container == Container::Spirv { ["spv", "spvasm"] } else { ["s", "o"] };
+        if form == "mlir" || forms.contains(&form) {
+            return Ok(());
+        }
+        Err(Failure::Usage(format!("`{}` writes `.{}`, not `.{form}`", target.name, forms.join("` or `."))))
+    }
+
     fn extension(&self) -> Option<&str> {
         self.output.as_ref()?.extension()?.to_str()
     }
@@ -54,11 +69,13 @@ impl Compile {
         match (self.extension(), self.stop_after) {
             (Some("mlir"), None) => Ok(Stage::Finalize),
             (Some("mlir"), Some(Stage::Emit)) => usage("`emit` leaves assembly, which is not `.mlir`".into()),
-            (Some(form @ ("s" | "o")), Some(stage)) if stage != Stage::Emit => {
+            (Some(form @ ("s" | "o" | "spv" | "spvasm")), Some(stage)) if stage != Stage::Emit => {
                 usage(format!("`{stage}` leaves MLIR, which is not `.{form}`"))
             }
-            (None | Some("mlir" | "s" | "o"), stage) => Ok(stage.unwrap_or(Stage::Emit)),
-            (Some(form), _) => usage(format!("cannot write a `.{form}` file: the forms are `.s`, `.o` and `.mlir`")),
+            (None | Some("mlir" | "s" | "o" | "spv" | "spvasm"), stage) => Ok(stage.unwrap_or(Stage::Emit)),
+            (Some(form), _) => {
+                usage(format!("cannot write a `.{form}` file: the forms are `.s`, `.o`, `.spv`, `.spvasm` and `.mlir`"))
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 
 mod code;
 mod data;
+pub mod spirv;
 mod symbols;
 
 use rayon::prelude::*;
@@ -26,6 +27,9 @@ use put;
 
 pub fn assembly(description: &Description, module: &Module) -> Result<String> {
     let target = description.target().ok_or_else(|| Error::new(&Location::UNKNOWN, "there is no target"))?;
+    if target.container == tdgen::model::Container::Spirv {
+        return Ok(spirv::Spirv::new(description, module)?.to_string());
+    }
     let symbols = Symbols::new(module);
     let pool = Pool::new(description, module);
     let functions = module.functions.par_iter().enumerate().filter(|(_, function)| !function.is_declaration());

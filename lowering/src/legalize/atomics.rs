@@ -100,9 +100,10 @@ impl Expander<'_, '_> {
         }
         let editor = &mut self.editor;
         let number = editor.core(CoreOp::Bitcast, &[address], &[], Type::I64);
-        let bytes = editor.with_constant(CoreOp::And, number, 3);
-        let back = editor.with_constant(CoreOp::Mul, bytes, -1);
-        let bytes = editor.core(CoreOp::Trunc, &[bytes], &[], width);
+        let low = editor.core(CoreOp::Trunc, &[number], &[], width);
+        let bytes = editor.with_constant(CoreOp::And, low, 3);
+        let wide = editor.core(CoreOp::Zext, &[bytes], &[], Type::I64);
+        let back = editor.with_constant(CoreOp::Mul, wide, -1);
         let shift = Some(editor.with_constant(CoreOp::Shl, bytes, 3));
         let step = if editor.ty(address).is_pointer() { CoreOp::Ptradd } else { CoreOp::Add };
         Word { address: editor.core(step, &[address, back], &[], editor.ty(address)), ty: width, shift }

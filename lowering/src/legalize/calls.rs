@@ -10,7 +10,7 @@ impl Legalizer<'_, '_> {
     /// Also says whether the results go through memory, whose address is then the first parameter.
     pub fn signature(&mut self, source: &Signature) -> Outcome<(Signature, bool)> {
         let mut signature = Signature { results: self.part_types(&source.results)?, ..Signature::default() };
-        let in_memory = CallPlaces::new(self.description, &signature).is_none();
+        let in_memory = self.description.values().is_none() && CallPlaces::new(self.description, &signature).is_none();
         if in_memory {
             let parameters = vec![self.without_pointer(Type::PTR)];
             signature = Signature { parameters, results: Vec::new(), passing: vec![Passing::ResultArea] };
@@ -77,7 +77,8 @@ impl Legalizer<'_, '_> {
 
     pub fn call_library(&mut self, name: &str, request: Request) -> Outcome<Option<Parts>> {
         let parameters: Vec<Type> = request.operands.iter().map(|operand| operand.ty).collect();
-        if self.is_padded || parameters.iter().chain(&request.result).any(|ty| ty.is_vector()) {
+        let has_calls = self.description.gpu().is_none_or(|gpu| gpu.calls);
+        if !has_calls || self.is_padded || parameters.iter().chain(&request.result).any(|ty| ty.is_vector()) {
             return Err(Stuck);
         }
         let results = request.result.into_iter().collect();

@@ -166,6 +166,27 @@ impl Legalizer<'_, '_> {
         Ok(inserted)
     }
 
+    /// Reads a lane that is known only at run time, or gives the vector with that lane replaced.
+    pub fn access_by_selects(&mut self, vector: &Parts, lane: &Parts, replacement: Option<&Parts>) -> Outcome {
+        let (element, mut lanes) = (vector.ty.lane(), Vec::<Parts>::new());
+        for at in 0..vector.ty.lanes {
+            let own = self.slice(vector, at, 1)?;
+            let (yes, no) = match replacement {
+                Some(replacement) => (replacement.clone(), own),
+                None => (own.clone(), lanes.pop().unwrap_or(own)),
+            };
+            // The type of `lane` may be too narrow to name this one.
+            let is_this = match lane.ty.unsigned(at.into()) == at.into() {
+                true => self
+                    .constant(lane.ty, at.into())
+                    .and_then(|at| self.core(CoreOp::Eq, &[lane.clone(), at], &[], Type::I1))?,
+                false => self.constant(Type::I1, false.into())?,
+            };
+            lanes.push(self.core(CoreOp::Select, &[is_this, yes, no], &[], element)?);
+        }
+        if replacement.is_some() { self.concatenate(&lanes, vector.ty) } else { lanes.pop().ok_or(Stuck) }
+    }
+
     pub fn constant_by_parts(&mut self, ty: Type, value: &Datum) -> Outcome {
         let Layout { part, parts, .. } = self.layout(ty)?;
         let lane = |at: u32| value.lane(at as usize).or(value.lane(0)).unwrap_or(0);

@@ -55,6 +55,10 @@ impl<'d> Tables<'d> {
     pub fn description(&self) -> &'d Description {
         self.coverage.selector.description
     }
+
+    pub fn is_legal(&self, used: &Use) -> bool {
+        self.coverage.is_legal(used)
+    }
 }
 
 /// An op on its way to being legal.
@@ -122,7 +126,7 @@ impl<'a, 'd> Legalizer<'a, 'd> {
     }
 
     pub fn without_pointer(&self, ty: Type) -> Type {
-        self.description.target().filter(|_| ty.is_pointer()).map_or(ty, |target| target.pointer)
+        ty.is_pointer().then(|| self.description.layout(ty)).flatten().map_or(ty, |layout| layout.container)
     }
 
     /// New values that nothing defines yet.
@@ -258,7 +262,7 @@ impl<'a, 'd> Legalizer<'a, 'd> {
         use CoreOp::*;
         let result = request.result?;
         match (self.description.ops[request.op].core?, request.operands) {
-            (Ptradd, [base, offset]) => {
+            (Ptradd, [base, offset]) if !result.is_pointer() => {
                 let offset = self.convert(offset, result);
                 Some(offset.and_then(|offset| self.core(Add, &[base.clone(), offset], &[], result)))
             }
@@ -266,7 +270,11 @@ impl<'a, 'd> Legalizer<'a, 'd> {
                 let truth = self.constants[condition.values[0]].as_ref().filter(|_| condition.ty == Type::I1)?.int()?;
                 Some(Ok(if truth & 1 == 1 { yes } else { no }.clone()))
             }
-            (Bitcast, [a]) if a.ty == result => Some(Ok(a.clone())),
+            (Bitcast | SpaceCast, [a])
+                if a.ty == result && (a.ty.is_pointer() || self.description.is(request.op, Bitcast)) =>
+            {
+                Some(Ok(a.clone()))
+            }
             (op @ (Zext | Sext | Trunc), [a]) => self.resize_in_containers(op, a, result),
             (op @ (LowHalf | HighHalf | JoinHalves), operands) => self.halves(op, operands, result),
             _ => None,
@@ -281,6 +289,7 @@ impl<'a, 'd> Legalizer<'a, 'd> {
             return self.store(address, value).map(|()| None);
         }
         let result = request.result.ok_or(Stuck)?;
+        let has_stack = self.description.convention().is_some();
         let lane = || request.immediates.first().and_then(|lane| u32::try_from(lane.int()?).ok()).ok_or(Stuck);
         Some(match (op, request.operands, request.immediates) {
             (Const, [], [value]) => self.constant_by_parts(result, value),
@@ -297,6 +306,8 @@ impl<'a, 'd> Legalizer<'a, 'd> {
             (Splat, [a], []) => self.splat(a, result),
             (Extract, [vector], _) => self.extract(vector, lane()?),
             (Insert, [vector, a], _) => self.insert(vector, a, lane()?),
+            (ExtractAt, [vector, lane], []) if !has_stack => self.access_by_selects(vector, lane, None),
+            (InsertAt, [vector, a, lane], []) if !has_stack => self.access_by_selects(vector, lane, Some(a)),
             (ExtractAt, [vector, lane], []) => self.access_in_memory(vector, lane, None),
             (InsertAt, [vector, a, lane], []) => self.access_in_memory(vector, lane, Some(a)),
             (Shuffle, [a, b], [Datum::List(picks)]) => self.shuffle(a, b, picks, result),

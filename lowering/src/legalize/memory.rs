@@ -6,7 +6,14 @@ use super::legalizer::{Legalizer, Outcome, Parts, Stuck};
 
 impl Legalizer<'_, '_> {
     pub fn offset(&mut self, address: &Parts, bytes: u32) -> Outcome {
-        if bytes == 0 { Ok(address.clone()) } else { self.with_constant(CoreOp::Add, address.clone(), bytes.into()) }
+        match bytes {
+            0 => Ok(address.clone()),
+            _ if address.ty.is_pointer() => {
+                let step = self.constant(Type::I64, bytes.into())?;
+                self.core(CoreOp::Ptradd, &[address.clone(), step], &[], address.ty)
+            }
+            _ => self.with_constant(CoreOp::Add, address.clone(), bytes.into()),
+        }
     }
 
     pub fn load_at(&mut self, address: &Parts, bytes: u32, ty: Type) -> Outcome {
@@ -64,7 +71,9 @@ impl Legalizer<'_, '_> {
         while offset < bytes {
             let widths = (part.bits().ilog2()..=((bytes - offset) * 8).ilog2()).rev().map(|power| 1 << power);
             let mut vectors = widths.filter_map(|bits| Some(part.with_int_bits(bits)?.with_lanes(part.size() / bits)));
-            let lanes = vectors.find(|&lanes| self.is_register_type(lanes)).unwrap_or(part);
+            // An instruction on a typed pointer may need more alignment than a lane has.
+            let may_regroup = self.description.values().is_none();
+            let lanes = vectors.find(|&lanes| may_regroup && self.is_register_type(lanes)).unwrap_or(part);
             pieces.push((offset, lanes));
             offset += lanes.lane().bytes();
         }

@@ -10,8 +10,10 @@ mod bits;
 mod calls;
 mod lanes;
 mod legalizer;
+mod logical;
 mod masks;
 mod memory;
+mod refusals;
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
@@ -25,7 +27,9 @@ use crate::{Error, Result};
 
 pub fn run(description: &Description, module: &mut Module) -> Result<()> {
     let tables = Tables::new(description);
-    let called = module.functions.par_iter_mut().map(|function| legalize(&tables, function)).collect::<Vec<_>>();
+    let globals = module.globals.iter().map(|global| (&*global.name, global)).collect();
+    let called =
+        module.functions.par_iter_mut().map(|function| legalize(&tables, &globals, function)).collect::<Vec<_>>();
     let mut library = IndexMap::new();
     for function in called.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {
         library.entry(function.name.clone()).or_insert(function);
@@ -44,9 +48,10 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
 }
 
 /// Returns a declaration of each library function that the function now calls.
-fn legalize(tables: &Tables, function: &mut Function) -> Result<Vec<Function>> {
+fn legalize(tables: &Tables, globals: &logical::Globals, function: &mut Function) -> Result<Vec<Function>> {
     atomics::expand(tables, function);
     function.sort_blocks();
+    logical::run(tables, globals, function)?;
     masks::widen(tables.description(), function);
     let mut pass = Pass {
         source: function,
@@ -55,7 +60,8 @@ fn legalize(tables: &Tables, function: &mut Function) -> Result<Vec<Function>> {
         result_area: None,
     };
     pass.signature().map_err(|_| {
-        Error::new(&function.location, format!("the target has no registers for the signature of `{}`", function.name))
+        let what = format!("the signature of `{}`", function.name);
+        refusals::of_types(tables.description(), &function.signature.parameters, &what, &function.location)
     })?;
     for (block, data) in function.blocks.iter() {
         pass.block(block, data)?;
@@ -89,19 +95,14 @@ impl Pass<'_, '_> {
         for &parameter in &data.parameters {
             let ty = self.source.values[parameter];
             let parts = self.legalizer.fresh(ty).map_err(|_| {
-                Error::new(&data.location, format!("the target has no registers for `{}`", description.type_name(ty)))
+                refusals::of_types(description, &[ty], &format!("`{}`", description.type_name(ty)), &data.location)
             })?;
             parameters.extend(&parts.values);
             self.parts[parameter] = Some(parts);
         }
         for inst in &data.insts {
             self.legalizer.start(&inst.location);
-            self.inst(inst).map_err(|_| {
-                let what = self.source.describe(description, inst);
-                Error::new(&inst.location, format!("the target cannot compute {what}")).with_note(
-                    "no instruction covers it, and no row of a `legalize` table reaches ops that are covered",
-                )
-            })?;
+            self.inst(inst).map_err(|_| refusals::of_inst(description, self.source, inst))?;
         }
         self.legalizer.start(&data.location);
         let terminator = self.terminator(&data.terminator);

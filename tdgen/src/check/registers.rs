@@ -1,7 +1,7 @@
 //! A register class can spell each of its types, and a target keeps its special registers from the allocator.
 
 use crate::diagnostics::{Outcome, Place};
-use crate::model::{Datum, Description, Expr, RegisterClassId, Statics, Target};
+use crate::model::{Container, Datum, Description, Expr, RegisterClassId, Statics, Target};
 
 pub fn class(description: &Description, id: RegisterClassId, place: &Place) -> Outcome<()> {
     let class = &description.register_classes[id];
@@ -24,6 +24,11 @@ pub fn target(description: &Description, target: &Target, place: &Place) -> Outc
     let is_held = target.values.is_some() || description.default_class(pointer).is_some();
     if !pointer.is_int() || pointer.is_vector() || !is_held {
         return Err(place.error("a target's `pointer` must be a scalar integer that a register class holds"));
+    }
+    if (target.container == Container::Spirv) != target.values.is_some() {
+        return Err(
+            place.error("the container `spirv` is that of a target with `types` and no registers, and of no other")
+        );
     }
     let Some(convention) = &target.convention else { return Ok(()) };
     for (role, register) in [("stack", convention.stack_pointer), ("frame", convention.frame_pointer)] {

@@ -8,8 +8,8 @@ use super::Elaborator;
 use super::names::Space;
 use super::scope::Env;
 use super::value::Value;
-use crate::diagnostics::{Outcome, Place, Problem};
-use crate::model::{Builtin, Convention, FunctionId, Register, RegisterClass, RegisterId, Target, Type};
+use crate::diagnostics::{Outcome, Place, Problem, either};
+use crate::model::{Builtin, Container, Convention, FunctionId, Register, RegisterClass, RegisterId, Target, Type};
 use crate::syntax::ast::{self, Binary, ExprKind, Word};
 
 const MAX_CLASS_SIZE: usize = 4096;
@@ -191,6 +191,11 @@ impl Elaborator<'_> {
         Some(crate::model::Gpu { wave_size, shuffles, calls })
     }
 
+    fn container(&mut self, value: &Value, place: &Place) -> Outcome<Container> {
+        let known = either(<Container as strum::VariantNames>::VARIANTS);
+        self.known_text(value, place)?.parse().map_err(|_| place.error(format!("a container is {known}")))
+    }
+
     fn command(&mut self, value: &Value, place: &Place) -> Outcome<Vec<String>> {
         self.elements(value, place)?.iter().map(|word| self.known_text(word, place)).collect()
     }
@@ -205,6 +210,7 @@ impl Elaborator<'_> {
         let convention = values.is_none().then(|| self.required(record, "convention", Self::convention)).flatten();
         let fixed_features = self.optional(record, "fixed_features", Self::features).unwrap_or_default();
         let features = self.optional(record, "features", Self::features).unwrap_or_default();
+        let container = self.optional(record, "container", Self::container).unwrap_or_default();
         let preamble = self.optional(record, "preamble", Self::known_text).unwrap_or_default();
         let architecture = self.optional(record, "architecture", Self::known_text).unwrap_or_default();
         let structured = self.optional(record, "structured", Self::known_bool).unwrap_or(false);
@@ -226,6 +232,7 @@ impl Elaborator<'_> {
             values,
             execution_mask,
             unavailable,
+            container,
             preamble,
             assemble,
             link,

@@ -122,6 +122,7 @@ pub enum CoreOp {
     StackSave,
     StackRestore,
     Ptradd,
+    ArrayElement,
     Load,
     Store,
     Call,

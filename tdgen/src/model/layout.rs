@@ -1,6 +1,6 @@
 //! How a value of any type lies in the registers of a target.
 
-use super::{Description, Scalar, Type};
+use super::{AddressSpace, Description, Scalar, Type};
 
 /// A value is `parts` registers of type `part`, low lanes and low bits first. What they hold beyond it is arbitrary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ impl Description {
     /// `None` without a target, and for a custom type.
     pub fn layout(&self, ty: Type) -> Option<Layout> {
         if ty.is_pointer() && self.values().is_some() {
+            let is_global = matches!(AddressSpace::of(ty), Some(AddressSpace::Device | AddressSpace::Host));
+            let ty = if is_global && !self.holds(ty) { AddressSpace::Global.pointer() } else { ty };
             return self.holds(ty).then_some(Layout { container: ty, part: ty, parts: 1 });
         }
         let ty = if ty.is_pointer() { self.target()?.pointer } else { ty };

@@ -87,6 +87,7 @@ pub struct Target {
     pub execution_mask: Option<RegisterId>,
     /// Registers of the dialect that this target lacks.
     pub unavailable: Vec<RegisterId>,
+    pub container: Container,
     /// Lines that open every assembly file.
     pub preamble: String,
     /// The command that makes an object file. The input, `-o` and the output follow.
@@ -102,6 +103,17 @@ pub struct Target {
     /// Set by `let kernels = true`.
     pub gpu: Option<Gpu>,
     pub origin: Origin,
+}
+
+/// The format that `emit` writes.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Container {
+    #[default]
+    Elf,
+    Spirv,
 }
 
 impl Description {

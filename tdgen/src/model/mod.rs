@@ -26,7 +26,7 @@ pub use expr::{Expr, Fact, Function, FunctionId, Slot, Statics};
 pub use gpu::{AddressSpace, Atomicity, Gpu, Ordering, Scope};
 pub use instantiate::{Builder, Environment, IllTyped};
 pub use layout::Layout;
-pub use machine::{Convention, Register, RegisterClass, RegisterClassId, RegisterId, Target};
+pub use machine::{Container, Convention, Register, RegisterClass, RegisterClassId, RegisterId, Target};
 pub use op::{Effects, Immediate, ImmediateKind, Op, OpId, Parameter, Port, Signature, TypeParameter};
 pub use rule::{Action, Binding, Extension, LegalizeRow, Pattern, Rewrite, Rule, RuleKind};
 pub use sequence::{Sequence, SequenceRole, Step, StepPort};
