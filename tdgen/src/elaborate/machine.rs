@@ -188,7 +188,16 @@ impl Elaborator<'_> {
         let wave_size = self.optional(record, "wave_size", Self::power_of_two);
         let [shuffles, calls] =
             ["shuffles", "calls"].map(|field| self.optional(record, field, Self::known_bool).unwrap_or(true));
-        Some(crate::model::Gpu { wave_size, shuffles, calls })
+        let runner = self.optional(record, "runner", Self::api);
+        Some(crate::model::Gpu { wave_size, shuffles, calls, runner })
+    }
+
+    fn api(&mut self, value: &Value, place: &Place) -> Outcome<crate::model::Api> {
+        match self.known_text(value, place)?.as_str() {
+            "vulkan" => Ok(crate::model::Api::Vulkan),
+            "opencl" => Ok(crate::model::Api::OpenCl),
+            _ => Err(place.error("a runner is `vulkan` or `opencl`")),
+        }
     }
 
     fn container(&mut self, value: &Value, place: &Place) -> Outcome<Container> {
@@ -214,8 +223,8 @@ impl Elaborator<'_> {
         let preamble = self.optional(record, "preamble", Self::known_text).unwrap_or_default();
         let architecture = self.optional(record, "architecture", Self::known_text).unwrap_or_default();
         let structured = self.optional(record, "structured", Self::known_bool).unwrap_or(false);
-        let [assemble, link, run] =
-            ["assemble", "link", "run"].map(|field| self.optional(record, field, Self::command).unwrap_or_default());
+        let [assemble, link, run, validate] = ["assemble", "link", "run", "validate"]
+            .map(|field| self.optional(record, field, Self::command).unwrap_or_default());
         let gpu = self.gpu(record);
         let execution_mask = self.optional(record, "execution_mask", Self::register);
         let unavailable = self.optional(record, "unavailable", Self::registers_of).unwrap_or_default();
@@ -237,6 +246,7 @@ impl Elaborator<'_> {
             assemble,
             link,
             run,
+            validate,
             architecture,
             structured,
             gpu,

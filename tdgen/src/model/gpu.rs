@@ -13,6 +13,15 @@ pub struct Gpu {
     pub shuffles: bool,
     /// Whether it has calls, as by default. Without them, every function is inlined.
     pub calls: bool,
+    /// What `rappel run` launches its kernels through.
+    pub runner: Option<Api>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+pub enum Api {
+    Vulkan,
+    #[strum(to_string = "OpenCL")]
+    OpenCl,
 }
 
 impl Gpu {

@@ -96,6 +96,8 @@ pub struct Target {
     pub link: Vec<String>,
     /// The command that runs an executable on another architecture.
     pub run: Vec<String>,
+    /// The command that checks a module before a driver sees it. The file follows.
+    pub validate: Vec<String>,
     /// The architecture, as Rust names it, on which an executable runs by itself.
     pub architecture: String,
     /// Whether `structure` turns control flow into nested ifs and loops.

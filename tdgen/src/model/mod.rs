@@ -23,7 +23,7 @@ pub use core_op::CoreOp;
 pub use datum::Datum;
 pub use description::{Description, Dialect, DialectId, Feature, FeatureSet, Origin};
 pub use expr::{Expr, Fact, Function, FunctionId, Slot, Statics};
-pub use gpu::{AddressSpace, Atomicity, Gpu, Ordering, Scope};
+pub use gpu::{AddressSpace, Api, Atomicity, Gpu, Ordering, Scope};
 pub use instantiate::{Builder, Environment, IllTyped};
 pub use layout::Layout;
 pub use machine::{Container, Convention, Register, RegisterClass, RegisterClassId, RegisterId, Target};

@@ -23,7 +23,7 @@ pub fn outline(description: &Description, document: &mut Document) -> Result<()>
 
 /// What the module is imported for. Without a target, kernels are imported for any GPU.
 pub fn device(description: &Description, symbols: &[Operation]) -> Option<Gpu> {
-    let any = Gpu { wave_size: None, shuffles: true, calls: true };
+    let any = Gpu { wave_size: None, shuffles: true, calls: true, runner: None };
     let is_open = || description.target().is_none() && symbols.iter().any(|&op| is_kernel(op));
     description.gpu().or_else(|| is_open().then_some(any))
 }
