@@ -26,20 +26,39 @@ pub struct Eval {
     /// Gives up after this many instructions
     #[arg(long, value_name = "N", default_value_t = 100_000_000)]
     steps: u64,
+
+    /// The lanes of a subgroup, where the target does not state them
+    #[arg(long, value_name = "N", default_value_t = 32, value_parser = wave_size)]
+    wave_size: u32,
+}
+
+fn wave_size(text: &str) -> Result<u32, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&lanes: &u32| lanes.is_power_of_two() && lanes <= 64)
+        .ok_or("give a power of two up to 64")
 }
 
 impl Eval {
     pub fn run(self) -> Result<()> {
         self.input.load_for(&self.machine, self.stop_after.unwrap_or(Stage::Import), |description, mut program| {
             let entry = self.data.entry(&mut program.module)?;
-            let call = Invocation::new(description, &entry, &entry.name, &self.data.arguments(description, &entry)?)?;
+            let launch = self.data.launch(description, &entry)?;
             if let Some(last) = self.stop_after {
                 advance(description, &mut program, last)?;
             }
             let mut printed = Vec::new();
-            let arrays = eval::evaluate(description, &program, &call, self.steps, &mut printed);
+            let (arrays, outputs) = if let Some(launch) = launch {
+                let options = eval::LaunchOptions { steps: self.steps, wave_size: self.wave_size };
+                let arrays = eval::evaluate_launch(description, &program, &entry.name, &launch, options, &mut printed);
+                (arrays, launch.outputs)
+            } else {
+                let call =
+                    Invocation::new(description, &entry, &entry.name, &self.data.arguments(description, &entry)?)?;
+                (eval::evaluate(description, &program, &call, self.steps, &mut printed), call.outputs)
+            };
             output::write(None, &printed)?;
-            self.data.show(&call.outputs, &arrays?)
+            self.data.show(&outputs, &arrays?)
         })
     }
 }

@@ -136,9 +136,9 @@ func.func @f(%a: index) -> index {
 }
 
 //--- 18.mlir
-// CHECK: error: cannot lower `gpu.module`: a module may hold only
+// CHECK: error: cannot lower `gpu.binary`: a module may hold only
 // CHECK-NEXT: .mlir:[[@LINE+1]]:
-gpu.module @m {}
+gpu.binary @m [#gpu.object<#rocdl.target, "">]
 
 //--- 19.mlir
 // CHECK: error: use of undeclared SSA value name

@@ -22,7 +22,7 @@ pub fn call(world: &mut ProgramWorld, name: &str, arguments: &[u64]) -> Result<O
             _ => return Ok(None),
         },
         ("strfromd", &[to, room, format, bits]) if string(&mut world.memory, format)? == b"%g" => {
-            let text = general(f64::from_bits(bits));
+            let text = general(f64::from_bits(bits), DIGITS);
             if let Some(room) = room.checked_sub(1) {
                 world.memory.store(to, &text.bytes().take(room as usize).chain([0]).map(Ok).collect::<Vec<_>>())?;
             }
@@ -34,7 +34,7 @@ pub fn call(world: &mut ProgramWorld, name: &str, arguments: &[u64]) -> Result<O
     Ok(Some(text.len() as u64))
 }
 
-fn string(memory: &mut Memory, address: u64) -> Result<Vec<u8>, Fault> {
+pub fn string(memory: &mut Memory, address: u64) -> Result<Vec<u8>, Fault> {
     let (mut text, mut byte) = (Vec::new(), [Ok(0)]);
     loop {
         memory.load(address.wrapping_add(text.len() as u64), &mut byte)?;
@@ -45,16 +45,25 @@ fn string(memory: &mut Memory, address: u64) -> Result<Vec<u8>, Fault> {
     }
 }
 
-/// As `%g` writes it.
-fn general(number: f64) -> String {
+/// As `%e` writes it, with so many digits after the point.
+pub fn scientific(number: f64, precision: usize) -> String {
+    let text = format!("{number:.precision$e}");
+    match text.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
+        None if number.is_nan() && number.is_sign_negative() => "-nan".into(),
+        None => text.to_lowercase(),
+    }
+}
+
+/// As `%g` writes it, with so many significant digits.
+pub fn general(number: f64, significant: i32) -> String {
     let trimmed = |text: &str| {
         if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }.to_owned()
     };
-    let scientific = format!("{number:.0$e}", DIGITS as usize - 1);
-    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
-        Some((_, exponent @ -4..DIGITS)) => trimmed(&format!("{number:.0$}", (DIGITS - 1 - exponent) as usize)),
-        Some((digits, exponent)) => format!("{}e{exponent:+03}", trimmed(digits)),
-        None if number.is_nan() && number.is_sign_negative() => "-nan".into(),
-        None => scientific.to_lowercase(),
+    let text = scientific(number, significant as usize - 1);
+    let Some((digits, exponent)) = text.split_once('e') else { return text };
+    match exponent.parse::<i32>().ok().filter(|exponent| (-4..significant).contains(exponent)) {
+        Some(exponent) => trimmed(&format!("{number:.0$}", (significant - 1 - exponent) as usize)),
+        None => format!("{}e{exponent}", trimmed(digits)),
     }
 }

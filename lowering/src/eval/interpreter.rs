@@ -4,16 +4,17 @@ use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 use tdgen::Description;
+use tdgen::model::AddressSpace;
 use tdgen::semantics::{Concrete, Fault, Poison, Routine, Values};
 
 use super::memory::{Kind, UNWRITTEN};
 use super::registers::{CLOBBERED, Registers};
 use super::world::ProgramWorld;
 use crate::invoke::CALLER;
-use crate::ir::{Block, Function, Global, Inst, Location, Module};
+use crate::ir::{Block, BlockData, Function, Global, Inst, Location, Module};
 use crate::{Error, Program, Result, Stage};
 
-const MAX_DEPTH: u32 = 10_000;
+pub const MAX_DEPTH: u32 = 10_000;
 /// The marks below are `UNWRITTEN` and `CLOBBERED`. Each further one is an instruction's.
 const FIRST_MARK: u32 = 2;
 const MAX_NOTES: usize = 4;
@@ -70,7 +71,9 @@ impl<'a> Interpreter<'a> {
     }
 
     fn add_global(&mut self, global: &Global) -> Result<(), Fault> {
-        let Some(contents) = &global.contents else { return Ok(()) };
+        let Some(contents) = global.contents.as_ref().filter(|_| global.space != AddressSpace::Workgroup) else {
+            return Ok(());
+        };
         let kind = if global.constant { Kind::Constant } else { Kind::Global };
         let address = self.world.memory.allocate_with(kind(global.name.clone()), global.size, contents)?;
         self.world.symbols.insert(global.name.clone(), address);
@@ -97,16 +100,34 @@ impl<'a> Interpreter<'a> {
 
     /// Counts a block's steps, and gives each of its instructions with its number.
     pub fn enter(&mut self, function: usize, id: Block) -> Result<impl Iterator<Item = (usize, &'a Inst)> + use<'a>> {
-        let block = &self.functions[function].blocks[id];
-        self.steps += block.insts.len() as u64 + 1;
+        self.count_steps(&self.functions[function].blocks[id], 1)?;
+        Ok(self.numbered(function, id))
+    }
+
+    pub fn numbered(&self, function: usize, id: Block) -> impl Iterator<Item = (usize, &'a Inst)> + use<'a> {
+        (self.first_insts[function][id]..).zip(&self.functions[function].blocks[id].insts)
+    }
+
+    pub fn count_steps(&mut self, block: &BlockData, times: u64) -> Result<()> {
+        self.steps += times * (block.insts.len() as u64 + 1);
         if self.steps > self.step_limit {
             let message = format!("the program has not ended after {} steps", self.step_limit);
             return Err(Error::new(&block.location, message).with_note("`--steps` raises the limit"));
         }
-        Ok((self.first_insts[function][id]..).zip(&block.insts))
+        Ok(())
     }
 
     pub fn execute(&mut self, function: &Function, number: usize, operands: Vec<Concrete>) -> Result<Values> {
+        self.with_routine(function, number, |routine, world| routine.run(world, operands))
+    }
+
+    /// Gives `run` the routine of the instruction with this number.
+    pub fn with_routine<T>(
+        &mut self,
+        function: &Function,
+        number: usize,
+        run: impl FnOnce(&Routine, &mut ProgramWorld) -> Result<T, Fault>,
+    ) -> Result<T> {
         let (inst, routine) = &mut self.insts[number];
         let inst = *inst;
         self.world.mark = Poison(FIRST_MARK + number as u32);
@@ -118,8 +139,14 @@ impl<'a> Interpreter<'a> {
                     .map(|it| routine.insert(it))
             }
         };
-        let results = routine.and_then(|routine| routine.run(&mut self.world, operands));
-        results.map_err(|fault| self.explain(fault, &inst.location))
+        let results = routine.and_then(|routine| run(routine, &mut self.world));
+        results.map_err(|fault| {
+            let mut error = self.explain(fault, &inst.location);
+            let Some(workgroup) = &self.world.workgroup else { return error };
+            let earlier = workgroup.raced_with.map(|Poison(mark)| self.insts[(mark - FIRST_MARK) as usize].0);
+            error.notes.extend(earlier.map(|inst| ("that access is here".into(), inst.location.clone())));
+            error.with_note(format!("in {}", workgroup.running()))
+        })
     }
 
     /// `address` is the operand of a `call_indirect`.
@@ -135,14 +162,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Runs `body` as the function that `call` calls, in a frame of its own.
-    pub fn nest<T>(
-        &mut self,
-        caller: &Function,
-        call: &Inst,
-        callee: usize,
-        body: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
+    pub fn check_call(&self, caller: &Function, call: &Inst, callee: usize, is_too_deep: bool) -> Result<()> {
         let callee = self.functions[callee];
         let arguments = &call.operands[self.description.ops[call.op].signature.operands.len()..];
         let signature = &callee.signature;
@@ -152,9 +172,21 @@ impl<'a> Interpreter<'a> {
                 format!("`{}` is called with other types than its own", callee.name),
             ));
         }
-        if self.depth == MAX_DEPTH {
+        if is_too_deep {
             return Err(Error::new(&call.location, format!("calls are nested more than {MAX_DEPTH} deep")));
         }
+        Ok(())
+    }
+
+    /// Runs `body` as the function that `call` calls, in a frame of its own.
+    pub fn nest<T>(
+        &mut self,
+        caller: &Function,
+        call: &Inst,
+        callee: usize,
+        body: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.check_call(caller, call, callee, self.depth == MAX_DEPTH)?;
         let frame = std::mem::take(&mut self.world.frame);
         self.depth += 1;
         let result = body(self);

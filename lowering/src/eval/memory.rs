@@ -1,7 +1,8 @@
 //! Memory as separate allocations, whose bytes may each be poison.
 //!
 //! An address is a plain integer. Allocations lie 8 GiB apart and none is reused, so a stray address still tells
-//! which allocation it came from.
+//! which allocation it came from. Only the memory of a workgroup and its work items lies close together, below 2 GiB,
+//! because a GPU may reach it by 32 bits.
 
 use std::fmt;
 use std::sync::Arc;
@@ -12,6 +13,8 @@ use tdgen::semantics::{Byte, Fault, Poison};
 pub const UNWRITTEN: Poison = Poison(0);
 
 const SPACING_BITS: u32 = 33;
+const NEAR_GAP: u64 = 4096;
+const NEAR_END: u64 = 1 << 31;
 const MAX_LIVE_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, PartialEq, Eq)]
@@ -20,6 +23,7 @@ pub enum Kind {
     Given(String),
     Global(Arc<str>),
     Constant(Arc<str>),
+    Workgroup(Arc<str>),
     /// A function or global that another module defines.
     Extern(Arc<str>),
     /// The function with this index.
@@ -38,6 +42,10 @@ struct Allocation {
 pub struct Memory {
     allocations: Vec<Allocation>,
     live_bytes: u64,
+    /// The address and the index of each allocation of the running workgroup.
+    near: Vec<(u64, usize)>,
+    /// Where the next goes, while a workgroup runs.
+    next_near: Option<u64>,
 }
 
 fn encode(byte: Byte) -> u32 {
@@ -53,9 +61,24 @@ impl Memory {
         if size > MAX_LIVE_BYTES - self.live_bytes {
             return Err(Fault::Unknown(format!("{size} more bytes would pass the interpreter's limit of 1 GiB")));
         }
+        let near = self.next_near.filter(|_| matches!(kind, Kind::Workgroup(_) | Kind::Stack));
+        if let Some(address) = near {
+            if address + size >= NEAR_END {
+                return Err(Fault::Unknown("the workgroup has used up the interpreter's 2 GiB of addresses".into()));
+            }
+            self.near.push((address, self.allocations.len()));
+            self.next_near = Some((address + size).next_multiple_of(NEAR_GAP) + NEAR_GAP);
+        }
         self.live_bytes += size;
         self.allocations.push(Allocation { kind, cells: Some(vec![encode(Err(UNWRITTEN)); size as usize]) });
-        Ok((self.allocations.len() as u64) << SPACING_BITS)
+        Ok(near.unwrap_or((self.allocations.len() as u64) << SPACING_BITS))
+    }
+
+    /// Frees what the last workgroup had.
+    pub fn start_workgroup(&mut self) {
+        self.near.clone().into_iter().for_each(|(address, _)| self.free(address));
+        self.near.clear();
+        self.next_near = Some(2 * NEAR_GAP);
     }
 
     /// Zeros follow the `first` bytes.
@@ -68,9 +91,19 @@ impl Memory {
 
     /// The nearest allocation, and how far the address is from its start.
     fn locate(&self, address: u64) -> Option<(usize, i64)> {
+        if address < NEAR_END {
+            let after = self.near.partition_point(|&(start, _)| start <= address + NEAR_GAP / 2);
+            let (start, index) = self.near[after.checked_sub(1)?];
+            return Some((index, address.wrapping_sub(start) as i64));
+        }
         let number = address.checked_add(1 << (SPACING_BITS - 1))? >> SPACING_BITS;
         let index = (number as usize).checked_sub(1).filter(|&index| index < self.allocations.len())?;
         Some((index, address.wrapping_sub(number << SPACING_BITS) as i64))
+    }
+
+    /// The kind of the nearest allocation, and the offset in it.
+    pub fn kind_at(&self, address: u64) -> Option<(&Kind, i64)> {
+        self.locate(address).map(|(index, offset)| (&self.allocations[index].kind, offset))
     }
 
     /// The kind and size of the live allocation that starts at `address`.
@@ -147,6 +180,7 @@ impl fmt::Display for Kind {
             Kind::Given(name) => f.write_str(name),
             Kind::Global(name) => write!(f, "the global `{name}`"),
             Kind::Constant(name) => write!(f, "the constant `{name}`"),
+            Kind::Workgroup(name) => write!(f, "the workgroup memory `{name}`"),
             Kind::Extern(name) => write!(f, "`{name}`, which the program does not define"),
             Kind::Code(_) => f.write_str("a function's code"),
             Kind::Stack => f.write_str("stack memory"),

@@ -5,6 +5,7 @@
 
 mod console;
 mod interpreter;
+mod kernel;
 mod libc;
 mod memory;
 mod places;
@@ -19,6 +20,7 @@ use tdgen::semantics::{Concrete, Fault, World};
 use crate::invoke::{Array, Invocation, Output};
 use crate::{Program, Result, Stage};
 use interpreter::Interpreter;
+pub use kernel::{LaunchOptions, evaluate_launch};
 use memory::{Kind, Memory};
 
 /// Makes the call, in at most `steps` instructions, and gives each of its outputs. Needs a deep stack.

@@ -6,18 +6,18 @@ use tdgen::semantics::{Concrete, Values};
 use super::interpreter::{Callee, Interpreter, unreachable};
 use super::libc;
 use crate::Result;
-use crate::ir::{Block, Function, Inst, Terminator, Value};
+use crate::ir::{Block, Edge, Function, Inst, Location, Terminator, Value};
 
 #[derive(Default)]
-struct Bindings(SecondaryMap<Value, Option<Concrete>>);
+pub struct Bindings(SecondaryMap<Value, Option<Concrete>>);
 
 impl Bindings {
     /// The verifier has seen to it that each value is defined before it is used.
-    fn get(&self, values: &[Value]) -> Vec<Concrete> {
+    pub fn get(&self, values: &[Value]) -> Vec<Concrete> {
         values.iter().filter_map(|&value| self.0[value].clone()).collect()
     }
 
-    fn set(&mut self, values: &[Value], contents: impl IntoIterator<Item = Concrete>) {
+    pub fn set(&mut self, values: &[Value], contents: impl IntoIterator<Item = Concrete>) {
         values.iter().zip(contents).for_each(|(&value, content)| self.0[value] = Some(content));
     }
 }
@@ -40,14 +40,24 @@ impl Interpreter<'_> {
             let edge = match &block.terminator {
                 Terminator::Jump(edge) => edge,
                 Terminator::Branch(condition, edges) => {
-                    let truth = bindings.get(&[*condition])[0].defined("the condition of a branch");
-                    &edges[usize::from(truth.map_err(|fault| self.explain(fault, &block.location))? == 0)]
+                    self.taken_edge(&bindings, *condition, edges, &block.location)?
                 }
                 Terminator::Return(values) => return Ok(bindings.get(values).into()),
                 Terminator::Unreachable => return Err(unreachable(&block.location)),
             };
             (id, arguments) = (edge.block, bindings.get(&edge.arguments));
         }
+    }
+
+    pub fn taken_edge<'e>(
+        &self,
+        bindings: &Bindings,
+        condition: Value,
+        edges: &'e [Edge; 2],
+        location: &Location,
+    ) -> Result<&'e Edge> {
+        let truth = bindings.get(&[condition])[0].defined("the condition of a branch");
+        Ok(&edges[usize::from(truth.map_err(|fault| self.explain(fault, location))? == 0)])
     }
 
     fn call_with_values(&mut self, caller: &Function, call: &Inst, mut operands: Vec<Concrete>) -> Result<Values> {

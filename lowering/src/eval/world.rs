@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tdgen::model::{CoreOp, Datum, Type};
+use tdgen::model::{Atomicity, CoreOp, Datum, Type};
 use tdgen::semantics::{Byte, Concrete, Fault, Poison, World};
 
+use super::kernel::Workgroup;
 use super::memory::{Kind, Memory, UNWRITTEN};
 
 pub struct ProgramWorld {
@@ -16,6 +17,8 @@ pub struct ProgramWorld {
     pub frame: Frame,
     /// The program's standard output.
     pub printed: Vec<u8>,
+    /// Set while a kernel runs.
+    pub workgroup: Option<Workgroup>,
 }
 
 /// The stack memory of one call.
@@ -33,6 +36,7 @@ impl ProgramWorld {
             mark: UNWRITTEN,
             frame: Frame::default(),
             printed: Vec::new(),
+            workgroup: None,
         }
     }
 
@@ -82,11 +86,21 @@ impl World for ProgramWorld {
     }
 
     fn load(&mut self, address: u64, bytes: &mut [Byte]) -> Result<(), Fault> {
-        self.memory.load(address, bytes)
+        self.memory.load(address, bytes)?;
+        self.watch(address, bytes.len(), false)
     }
 
     fn store(&mut self, address: u64, bytes: &[Byte]) -> Result<(), Fault> {
-        self.memory.store(address, bytes)
+        self.memory.store(address, bytes)?;
+        self.watch(address, bytes.len(), true)
+    }
+
+    fn atomically(&mut self, how: Option<Atomicity>) {
+        self.workgroup.iter_mut().for_each(|workgroup| workgroup.atomicity = how);
+    }
+
+    fn enter_lane(&mut self, lane: u32) {
+        self.workgroup.iter_mut().for_each(|workgroup| workgroup.enter_lane(lane, &mut self.frame));
     }
 
     fn perform(
@@ -101,10 +115,9 @@ impl World for ProgramWorld {
             (CoreOp::Slot, _, [Datum::Int(size), _]) => self.slot(self.mark.0.into(), *size)?,
             (CoreOp::FrameSlot, _, [Datum::Int(number), Datum::Int(size), _]) => self.slot(*number, *size)?,
             (CoreOp::Alloca, [size], _) => self.alloca(size)?,
-            (CoreOp::Fence, ..) => return Ok(None),
             (CoreOp::StackSave, ..) => self.frame.allocas.len() as u64,
             (CoreOp::StackRestore, [saved], _) => return self.restore(saved).map(|()| None),
-            _ => return Err(Fault::Unknown(format!("the interpreter cannot run `{op}` inside a meaning"))),
+            _ => return self.perform_in_kernel(op, operands, immediates, result),
         };
         Ok(result.map(|ty| Concrete::from_bits(ty, address.into())))
     }
