@@ -5,6 +5,7 @@ mod data;
 mod failure;
 mod input;
 mod output;
+mod reflect;
 mod runner;
 mod tools;
 

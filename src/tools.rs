@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use tdgen::model::Target;
 use tempfile::TempDir;
@@ -62,7 +62,12 @@ fn locate(program: &str) -> PathBuf {
 
 /// Runs a command to its end. What it says matters only if it fails.
 pub fn finish(command: &mut Command) -> Result<()> {
-    let output = command.stdin(Stdio::null()).output().map_err(|why| cannot_start(command, &why))?;
+    let output = command.stdin(Stdio::null()).output();
+    check(command, output)
+}
+
+pub fn check(command: &Command, output: std::io::Result<Output>) -> Result<()> {
+    let output = output.map_err(|why| cannot_start(command, &why))?;
     if output.status.success() {
         return Ok(());
     }

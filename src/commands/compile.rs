@@ -8,8 +8,8 @@ use tdgen::model::Container;
 
 use crate::failure::{Failure, Result};
 use crate::input::{Input, Machine, advance, stage_parser};
-use crate::output;
 use crate::tools::Scratch;
+use crate::{output, reflect};
 
 #[derive(clap::Args)]
 pub struct Compile {
@@ -26,6 +26,10 @@ pub struct Compile {
     /// Its extension picks the form: `.s`, `.o`, `.spv`, `.spvasm` or `.mlir` [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+
+    /// Also writes, as JSON, how a host program launches each kernel of a SPIR-V module
+    #[arg(long, value_name = "FILE.json", conflicts_with = "stop_after")]
+    reflect: Option<PathBuf>,
 }
 
 impl Compile {
@@ -34,6 +38,10 @@ impl Compile {
         self.input.load_for(&self.machine, last, |description, mut program| {
             self.check_form(description)?;
             advance(description, &mut program, last)?;
+            if let Some(path) = &self.reflect {
+                let words = program.spirv(description)?.words();
+                output::write(Some(path), reflect::json(description, &program.module, &words)?.as_bytes())?;
+            }
             if self.extension() == Some("spv") {
                 return output::write(self.output.as_deref(), &program.spirv(description)?.bytes());
             }
@@ -52,6 +60,9 @@ impl Compile {
     }
 
     fn check_form(&self, description: &Description) -> Result<()> {
+        if self.reflect.is_some() && description.target().is_none_or(|target| target.container != Container::Spirv) {
+            return Err(Failure::Usage("`--reflect` needs a target that writes SPIR-V".into()));
+        }
         let (Some(target), Some(form)) = (description.target(), self.extension()) else { return Ok(()) };
         let forms = if target.container == Container::Spirv { ["spv", "spvasm"] } else { ["s", "o"] };
         if form == "mlir" || forms.contains(&form) {

@@ -25,6 +25,9 @@ pub enum Command {
     Check(check::Check),
     /// Prints what a description generates
     Gen(generate::Generate),
+    /// The process in which `run` talks to a driver
+    #[command(hide = true)]
+    Drive { job: std::path::PathBuf },
 }
 
 impl Command {
@@ -36,6 +39,7 @@ impl Command {
             Command::Eval(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Gen(command) => command.run(),
+            Command::Drive { job } => crate::runner::device::serve(&job),
         }
     }
 }

@@ -6,7 +6,7 @@ use lowering::invoke::Invocation;
 use crate::data::Data;
 use crate::failure::Result;
 use crate::input::{Input, Machine};
-use crate::runner;
+use crate::runner::{self, device::Device};
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -18,12 +18,21 @@ pub struct Run {
 
     #[command(flatten)]
     data: Data,
+
+    #[command(flatten)]
+    device: Device,
 }
 
 impl Run {
     pub fn run(self) -> Result<()> {
         self.input.load_for(&self.machine, Stage::Emit, |description, mut program| {
             let entry = self.data.entry(&mut program.module)?;
+            if let Some(api) = description.gpu().and_then(|gpu| gpu.runner)
+                && let Some(launch) = self.data.launch(description, &entry)?
+            {
+                let arrays = self.device.execute(description, api, program, &entry.name, &launch)?;
+                return self.data.show(&launch.outputs, &arrays);
+            }
             let arguments = self.data.arguments(description, &entry)?;
             let call = Invocation::new(description, &entry, &runner::linked_name(&entry.name), &arguments)?;
             self.data.show(&call.outputs, &runner::execute(description, program, &call)?)

@@ -1,4 +1,8 @@
 //! Runs a call as an executable: the program, its caller and `harness.c`, linked and started as the target says.
+//!
+//! A kernel that a driver takes goes to `device` instead.
+
+pub mod device;
 
 use std::collections::HashSet;
 use std::process::Command;

@@ -39,6 +39,8 @@ pub fn run(line: &str) -> Result<String, Failed> {
     let inherited = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths(ours.map(Path::to_owned).chain(env::split_paths(&inherited)))?;
     let mut bash = Command::new("bash");
+    // So that a result does not depend on the machine's GPU, unless the user asks for it.
+    bash.env("RAPPEL_DEVICE", env::var_os("RAPPEL_DEVICE").unwrap_or("software".into()));
     let output = bash.arg("-c").arg(format!("{PRELUDE}{line}")).env("PATH", path).stdin(Stdio::null()).output()?;
     let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     match output.status.success() {
