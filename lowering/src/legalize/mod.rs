@@ -7,6 +7,7 @@
 mod actions;
 mod atomics;
 mod bits;
+mod booleans;
 mod calls;
 mod lanes;
 mod legalizer;
@@ -52,6 +53,7 @@ fn legalize(tables: &Tables, globals: &logical::Globals, function: &mut Function
     atomics::expand(tables, function);
     function.sort_blocks();
     logical::run(tables, globals, function)?;
+    booleans::pass_as_bytes(tables.description(), function);
     masks::widen(tables.description(), function);
     let mut pass = Pass {
         source: function,
