@@ -20,6 +20,14 @@ impl Check {
             let rules = description.rules.iter().filter(|rule| rule.dialect == id).count();
             report += &format!("{}: {ops} ops, {rules} rules\n", dialect.name);
         }
+        for op in tdgen::selection::never_selected(&description) {
+            let origin = description.ops[op].origin;
+            let (file, name) = (&description.files[origin.file as usize], description.op_name(op));
+            report += &format!(
+                "{file}:{}: nothing selects `{name}`: its meaning is no pattern, and no rule gives it\n",
+                origin.line
+            );
+        }
         output::write(None, report.as_bytes())
     }
 }

@@ -65,6 +65,12 @@ pub(super) struct Class {
     pub rank: usize,
 }
 
+/// The ways that read a class, each as its own class and its position there.
+type Readers = Vec<(Id, usize)>;
+
+/// For each way of a class, how many of its operands it still waits for.
+type Missing = SmallVec<[usize; 4]>;
+
 pub struct Ways<'a, 'd> {
     pub(super) graph: &'a Graph<'d>,
     pub(super) skeleton: &'a Skeleton<'a>,
@@ -182,8 +188,8 @@ impl<'a, 'd> Ways<'a, 'd> {
         Some(way)
     }
 
-    /// For each class, the ways that read it, as their class and position. And each way's count of operands.
-    fn readers(&self) -> (Vec<Vec<(Id, usize)>>, Vec<SmallVec<[usize; 4]>>) {
+    /// Both by class.
+    fn readers(&self) -> (Vec<Readers>, Vec<Missing>) {
         let mut readers = vec![Vec::new(); self.classes.len()];
         for (class, Class { ways, .. }) in self.classes.iter().enumerate() {
             for (at, way) in ways.iter().enumerate() {

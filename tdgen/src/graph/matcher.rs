@@ -138,7 +138,7 @@ impl<'a, 'd> Matcher<'a, 'd> {
     }
 
     fn apply(&mut self, pattern: &'a Application, node: &'a Node, class: Id) {
-        if pattern.operands.len() != node.operands.len() {
+        if pattern.operands.len() != node.operands.len() || !self.has_the_ops(pattern, node) {
             return;
         }
         self.state.sites.extend(node.site);
@@ -149,6 +149,17 @@ impl<'a, 'd> Matcher<'a, 'd> {
         if node.site.is_some() {
             self.state.sites.pop();
         }
+    }
+
+    /// A quick test that most patterns fail: each op just below the root is in some operand's class.
+    fn has_the_ops(&self, pattern: &Application, node: &Node) -> bool {
+        let op = &self.graph.description().ops[pattern.op];
+        // An address may match without its sum.
+        let is_address = |at: usize| at == 0 && !op.effects.is_pure();
+        let below = pattern.operands.iter().enumerate().filter(|&(at, _)| !is_address(at));
+        below.filter_map(|(_, term)| term.application()).all(|wanted| {
+            node.operands.iter().any(|&class| self.graph.nodes(class).iter().any(|it| it.head == Head::Op(wanted.op)))
+        })
     }
 
     fn parts(&mut self, pattern: &'a Application, node: &'a Node, class: Id) {

@@ -2,11 +2,14 @@
 
 mod coverage;
 mod groups;
+mod unused;
 
 pub use coverage::{Coverage, Use};
 pub use groups::Group;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+pub use unused::never_selected;
 
 use crate::graph::{Graph, Id, Match, Matcher, RuleSet, Site};
 use crate::model::{CoreOp, Datum, Description, ImmediateKind, OpId, Pattern, Statics, Term, Type};
