@@ -13,9 +13,6 @@ use super::ways::{Kind, Way, Ways};
 const LOOP_WEIGHT: u64 = 8;
 const MAX_LOOP_DEPTH: u32 = 6;
 
-/// What a move to another register class is taken to cost.
-const TRANSFER_COST: u64 = 20;
-
 const IMPROVEMENT_PASSES: usize = 2;
 
 type Read = (Id, Option<RegisterClassId>);
@@ -40,7 +37,9 @@ impl<'a, 'd> Extraction<'a, 'd> {
         ways.first_stuck().is_none().then_some(())?;
         let mut extraction = Extraction { choices: vec![Choice::default(); ways.classes.len()], ways, cost: 0 };
         extraction.seed();
-        let demands: Vec<Read> = extraction.ways.demands().map(|(_, class)| extraction.in_usual_class(class)).collect();
+        let demands = extraction.ways.demands().zip(extraction.ways.demanded_classes());
+        let read = |((_, class), wanted): ((Site, Id), Option<_>)| (class, wanted.or(extraction.usual_class(class)));
+        let demands: Vec<Read> = demands.map(read).collect();
         extraction.count(demands, true);
         for _ in 0..IMPROVEMENT_PASSES {
             let before = extraction.cost;
@@ -52,10 +51,8 @@ impl<'a, 'd> Extraction<'a, 'd> {
         Some(extraction)
     }
 
-    fn in_usual_class(&self, class: Id) -> Read {
-        let graph = self.ways.graph;
-        let ty = (usize::from(class) < graph.size()).then(|| graph.facts(class).ty).flatten();
-        (class, ty.and_then(|ty| graph.description().default_class(ty)))
+    fn usual_class(&self, class: Id) -> Option<RegisterClassId> {
+        self.ways.graph.description().default_class(self.ways.type_of(class)?)
     }
 
     pub(super) fn chosen(&self, class: Id) -> &Way {
@@ -75,9 +72,24 @@ impl<'a, 'd> Extraction<'a, 'd> {
 
     fn transfer_cost(&self, (class, wanted): Read) -> u64 {
         let way = self.chosen(class);
-        let held = if let Kind::Given(_) = way.kind { self.in_usual_class(class).1 } else { way.register_class };
-        let differs = held.zip(wanted).is_some_and(|(held, wanted)| held != wanted);
-        if differs { TRANSFER_COST * self.weight(class, self.choices[usize::from(class)].way) } else { 0 }
+        let held = match way.kind {
+            Kind::Given(value) => self.ways.banks.homes[value].or_else(|| self.usual_class(class)),
+            _ => way.register_class,
+        };
+        held.zip(wanted).filter(|(held, wanted)| held != wanted).map_or(0, |(held, wanted)| {
+            let cost = self.ways.banks.transfer_cost(self.ways.type_of(class), held, wanted);
+            cost * self.weight(class, self.choices[usize::from(class)].way)
+        })
+    }
+
+    /// What it would add to have the operands of `way` where it wants them.
+    pub(super) fn moves_for(&self, way: &Way) -> u64 {
+        let added = |&read: &Read| match self.is_needed(read.0) {
+            true if self.choices[usize::from(read.0)].reads.iter().any(|it| it.0 == read.1 && it.1 > 0) => 0,
+            true => self.transfer_cost(read),
+            false => self.transfer_cost(read) + u64::from(self.chosen(read.0).cost),
+        };
+        way.operands.iter().map(|read| if self.ways.of(read.0).ways.is_empty() { 0 } else { added(read) }).sum()
     }
 
     fn seed(&mut self) {

@@ -24,7 +24,12 @@ struct Deadlines {
 }
 
 impl<'d> Extraction<'_, 'd> {
-    pub fn fuse(&mut self, selector: &Selector<'d>, way_of: impl Fn(Instruction, usize) -> Way) {
+    pub fn fuse(
+        &mut self,
+        selector: &Selector<'d>,
+        forms: impl Fn(Instruction) -> Vec<Instruction>,
+        way_of: impl Fn(Instruction, usize) -> Way,
+    ) {
         let graph = self.ways.graph;
         let needed = self.ways.order.iter().copied().filter(|&it| usize::from(it) < graph.size() && self.is_needed(it));
         let (mut pinned, floating): (Vec<Id>, Vec<Id>) = needed.partition(|&class| self.chosen(class).site.is_some());
@@ -44,7 +49,11 @@ impl<'d> Extraction<'_, 'd> {
             let siblings = siblings.flat_map(|&operand| graph.users(operand).take(2 * NEIGHBOURS));
             let nearby: Vec<Id> = neighbours.iter().copied().chain(siblings).collect();
             let groups = selector.groups(graph, class, &nearby, is_free);
-            for group in groups.into_iter().sorted_by_key(|group| std::cmp::Reverse(group.outputs.len())) {
+            let groups = groups.into_iter().flat_map(|Group { instruction, outputs }| {
+                forms(instruction).into_iter().map(move |instruction| Group { instruction, outputs: outputs.clone() })
+            });
+            let moves = |group: &Group| self.moves_for(&way_of(group.instruction.clone(), 0));
+            for group in groups.sorted_by_key(|group| (std::cmp::Reverse(group.outputs.len()), moves(group))) {
                 if self.try_group(&group, &way_of, &readers, &mut deadlines) {
                     break;
                 }

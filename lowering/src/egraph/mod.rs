@@ -3,6 +3,7 @@
 //! Ops with effects keep their order in a skeleton. Pure values float in the graph and are placed anew.
 //! In order: `skeleton`, saturation (in `tdgen`), `ways`, `extract`, `fuse`, `place`.
 
+mod banks;
 mod extract;
 mod fuse;
 mod place;
@@ -10,6 +11,7 @@ mod sites;
 mod skeleton;
 mod ways;
 
+pub use banks::Banks;
 pub use extract::Extraction;
 pub use skeleton::Skeleton;
 pub use ways::{Way, Ways};

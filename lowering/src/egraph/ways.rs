@@ -9,6 +9,7 @@ use tdgen::model::RegisterClassId;
 use tdgen::selection::Instruction;
 
 use super::Skeleton;
+use super::banks::Banks;
 use super::sites::Sites;
 use crate::ir::{Block, Terminator, Value};
 
@@ -79,6 +80,7 @@ pub struct Ways<'a, 'd> {
     pub(super) order: Vec<Id>,
     /// What each block's terminator reads, in the order of its uses.
     pub(super) terminators: Vec<(Block, Vec<Id>)>,
+    pub(super) banks: Banks,
 }
 
 impl<'a, 'd> Ways<'a, 'd> {
@@ -89,8 +91,8 @@ impl<'a, 'd> Ways<'a, 'd> {
         mut of_class: impl FnMut(Id) -> Vec<Way>,
         of_branch: impl Fn(Id) -> Option<Vec<Way>>,
     ) -> Self {
-        let mut ways =
-            Ways { graph, skeleton, classes: vec![Class::default(); graph.size()], order: vec![], terminators: vec![] };
+        let (order, terminators, banks) = Default::default();
+        let mut ways = Ways { graph, skeleton, classes: vec![Class::default(); graph.size()], order, terminators, banks };
         for (class, refined) in graph.refinements() {
             ways.at(class).ways.push(Way::free(Kind::Same, Some(refined), None));
         }

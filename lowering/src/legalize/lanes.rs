@@ -6,6 +6,9 @@ use tdgen::model::{CoreOp, Datum, Layout, Type};
 use super::legalizer::{Legalizer, Outcome, Parts, Stuck};
 use crate::ir::Value;
 
+/// How far back a lane is followed.
+const MAX_MOVES: usize = 64;
+
 /// A lane of some value, or poison.
 type Pick<'p> = Option<(&'p Parts, u32)>;
 
@@ -57,6 +60,19 @@ impl Legalizer<'_, '_> {
             Some((vector, lane)) => self.core(CoreOp::Extract, std::slice::from_ref(vector), &[lane.into()], element),
             None => self.poison(element),
         }
+    }
+
+    /// The scalar that was put in a lane, so that ops which are computed lane by lane pass no vectors between them.
+    pub fn known_lane(&self, vector: &Parts, lane: u32) -> Option<Parts> {
+        let (mut register, mut lane) = self.register_lane(vector, lane)?;
+        for _ in 0..MAX_MOVES {
+            (register, lane) = match self.inserted.get(&register) {
+                Some(&(_, scalar, at)) if at == lane => return Some(self.whole(scalar)).filter(|it| it.ty == vector.ty.lane()),
+                Some(&(before, ..)) => (before, lane),
+                None => self.lane_sources.get(&register)?[lane as usize]?,
+            };
+        }
+        None
     }
 
     /// `None` if the source does not lie in vector registers.

@@ -80,6 +80,8 @@ pub(super) struct Legalizer<'a, 'd> {
     pub constants: SecondaryMap<Value, Option<Datum>>,
     /// For a value that only moves lanes: where each lane came from.
     pub lane_sources: FxHashMap<Value, Vec<Option<(Value, u32)>>>,
+    /// For the result of an `insert`: its vector, its scalar and its lane.
+    pub inserted: FxHashMap<Value, (Value, Value, u32)>,
     /// Whether the op at hand has lanes that nothing reads. They may be poison, so none may be computed on its own.
     pub is_padded: bool,
     layouts: FxHashMap<Type, Option<Layout>>,
@@ -98,6 +100,7 @@ impl<'a, 'd> Legalizer<'a, 'd> {
             library: Vec::new(),
             constants: SecondaryMap::new(),
             lane_sources: FxHashMap::default(),
+            inserted: FxHashMap::default(),
             is_padded: false,
             layouts: FxHashMap::default(),
             in_progress: Vec::new(),
@@ -172,6 +175,9 @@ impl<'a, 'd> Legalizer<'a, 'd> {
         if self.description.is(op, CoreOp::Const) {
             self.constants[results[0]] = immediates.first().cloned();
         }
+        if let (true, &[vector, scalar], [Datum::Int(lane)]) = (self.description.is(op, CoreOp::Insert), operands, immediates) {
+            self.inserted.insert(results[0], (vector, scalar, *lane as u32));
+        }
         self.insts.push(inst);
         results
     }
@@ -193,12 +199,17 @@ impl<'a, 'd> Legalizer<'a, 'd> {
             immediates: immediates.into(),
             result,
         };
-        if operands.iter().map(|operand| operand.ty).chain(result).all(|ty| self.is_register_type(ty)) {
-            let values: SmallVec<[Value; 3]> = operands.iter().map(|operand| operand.values[0]).collect();
+        let is_marked = self.is_marked(request);
+        let mut types = operands.iter().skip(is_marked.into()).map(|operand| operand.ty).chain(result);
+        if types.all(|ty| self.is_register_type(ty)) {
+            let mut values: SmallVec<[Value; 3]> = operands.iter().map(|operand| operand.values[0]).collect();
             if let Some((ty, folded)) = result.and_then(|ty| Some((ty, self.fold(op, &values, immediates, ty)?))) {
                 return self.constant(ty, folded).map(Some);
             }
             if self.is_legal(&used, &values) {
+                if is_marked {
+                    values[0] = self.pointer_to(&operands[0]);
+                }
                 let results = self.emit(op, &values, immediates, result.as_slice());
                 return Ok(results.first().map(|&value| self.whole(value)));
             }
@@ -274,6 +285,10 @@ impl<'a, 'd> Legalizer<'a, 'd> {
                 if a.ty == result && (a.ty.is_pointer() || self.description.is(request.op, Bitcast)) =>
             {
                 Some(Ok(a.clone()))
+            }
+            (Extract, [vector]) => self.known_lane(vector, request.immediates.first()?.int()? as u32).map(Ok),
+            (Bitcast, [a]) if self.description.marks_spaces() && (a.ty.is_pointer() || result.is_pointer()) => {
+                Some(self.cast_pointer(a, result))
             }
             (op @ (Zext | Sext | Trunc), [a]) => self.resize_in_containers(op, a, result),
             (op @ (LowHalf | HighHalf | JoinHalves), operands) => self.halves(op, operands, result),

@@ -15,7 +15,7 @@ const DEFAULT_BITS: u32 = 8;
 pub(super) fn widen(description: &Description, function: &mut Function) {
     let lacks_masks =
         description.register_types().any(Type::is_vector) && !description.register_types().any(Type::is_mask);
-    if !lacks_masks || !function.values.values().any(|ty| ty.is_mask()) {
+    if !lacks_masks || description.execution_mask().is_some() || !function.values.values().any(|ty| ty.is_mask()) {
         return;
     }
     let bits = choose_widths(description, function);

@@ -1,19 +1,21 @@
 //! Loads and stores of any size, which touch no byte beyond the value, and what can only be done through memory.
 
-use tdgen::model::{CoreOp, Layout, Type};
+use tdgen::model::{AddressSpace, CoreOp, Layout, Type};
 
 use super::legalizer::{Legalizer, Outcome, Parts, Stuck};
 
 impl Legalizer<'_, '_> {
     pub fn offset(&mut self, address: &Parts, bytes: u32) -> Outcome {
-        match bytes {
-            0 => Ok(address.clone()),
-            _ if address.ty.is_pointer() => {
+        let number = address.relabelled(self.without_pointer(address.ty));
+        let moved = match bytes {
+            0 => number,
+            _ if number.ty.is_pointer() => {
                 let step = self.constant(Type::I64, bytes.into())?;
-                self.core(CoreOp::Ptradd, &[address.clone(), step], &[], address.ty)
+                self.core(CoreOp::Ptradd, &[number, step], &[], address.ty)?
             }
-            _ => self.with_constant(CoreOp::Add, address.clone(), bytes.into()),
-        }
+            _ => self.with_constant(CoreOp::Add, number, bytes.into())?,
+        };
+        Ok(self.with_space(moved.relabelled(address.ty)))
     }
 
     pub fn load_at(&mut self, address: &Parts, bytes: u32, ty: Type) -> Outcome {
@@ -28,7 +30,8 @@ impl Legalizer<'_, '_> {
 
     pub fn slot(&mut self, bytes: u32) -> Outcome {
         let alignment = self.description.convention().ok_or(Stuck)?.stack_alignment;
-        self.core(CoreOp::Slot, &[], &[bytes.into(), alignment.into()], self.without_pointer(Type::PTR))
+        let ty = self.without_pointer(AddressSpace::Private.pointer());
+        self.core(CoreOp::Slot, &[], &[bytes.into(), alignment.into()], ty)
     }
 
     pub fn load(&mut self, address: &Parts, ty: Type) -> Outcome {
@@ -71,9 +74,9 @@ impl Legalizer<'_, '_> {
         while offset < bytes {
             let widths = (part.bits().ilog2()..=((bytes - offset) * 8).ilog2()).rev().map(|power| 1 << power);
             let mut vectors = widths.filter_map(|bits| Some(part.with_int_bits(bits)?.with_lanes(part.size() / bits)));
-            // An instruction on a typed pointer may need more alignment than a lane has.
-            let may_regroup = self.description.values().is_none();
-            let lanes = vectors.find(|&lanes| may_regroup && self.is_register_type(lanes)).unwrap_or(part);
+            // On a GPU an access is aligned to its lanes, which wider ones would not be.
+            let may_widen = self.description.gpu().is_none();
+            let lanes = vectors.find(|&lanes| may_widen && self.is_register_type(lanes)).unwrap_or(part);
             pieces.push((offset, lanes));
             offset += lanes.lane().bytes();
         }

@@ -15,6 +15,7 @@ mod logical;
 mod masks;
 mod memory;
 mod refusals;
+mod spaces;
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
@@ -131,6 +132,7 @@ impl Pass<'_, '_> {
                 self.legalizer.call(call, &operands, &inst.immediates, &results)?
             }
             _ if results.len() > 1 => return Err(Stuck),
+            _ if let Some(done) = self.legalizer.in_spaces(self.source, inst, &operands) => done?.into_iter().collect(),
             _ => {
                 let result = results.first().map(|&ty| self.legalizer.without_pointer(ty));
                 self.legalizer.apply(inst.op, &operands, &inst.immediates, result)?.into_iter().collect()

@@ -5,13 +5,16 @@
 
 mod flags;
 mod transfers;
+mod units;
 
+use rustc_hash::FxHashSet;
 use tdgen::Description;
 use tdgen::graph::{Budget, Graph, Id};
 use tdgen::model::{Op, Port, Type};
 use tdgen::selection::{Coverage, Instruction, Selector};
 
-use crate::egraph::{Extraction, Skeleton, Way, Ways};
+use self::units::{Units, Untouched};
+use crate::egraph::{Banks, Extraction, Skeleton, Way, Ways};
 use crate::ir::{Function, Module};
 use crate::pipeline::each_function;
 use crate::{Error, Result};
@@ -26,27 +29,46 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
 
 fn select(selector: &Selector, function: &mut Function) -> Result<()> {
     function.sort_blocks();
-    *function = cover(selector, function, Budget::for_graph).or_else(|_| cover(selector, function, |_| NO_BUDGET))?;
-    transfers::insert(selector, function)?;
+    let units = Units::new(selector.description, function)?;
+    let cover = |budget| cover(selector, function, &units, budget);
+    *function = cover(Budget::for_graph).or_else(|_| cover(|_| NO_BUDGET))?;
+    transfers::insert(selector, function, &units.homes)?;
     flags::recompute(selector.description, function);
     Ok(())
 }
 
-fn cover(selector: &Selector, function: &Function, budget: fn(&Graph) -> Budget) -> Result<Function> {
+fn cover(selector: &Selector, function: &Function, units: &Units, budget: fn(&Graph) -> Budget) -> Result<Function> {
     let description = selector.description;
     let (skeleton, mut graph) = Skeleton::new(description, function, None);
+    let untouched = Untouched::new(description, &skeleton);
     let limit = Coverage::MAX_NODES * graph.size();
     graph.saturate(&selector.rules, budget(&graph));
     for round in 0.. {
         let way_of = |instruction, result| way_of(&graph, instruction, result);
-        let of_class =
-            |class: Id| selector.candidates(&graph, class).into_iter().map(|(it, at)| way_of(it, at)).collect();
-        let branches = |class: Id| selector.branches(&graph, class).into_iter().map(|it| way_of(it, 0)).collect();
+        let uniform = units.uniform_classes(&graph, &skeleton);
+        let read = function.blocks.values().flat_map(|block| block.uses());
+        let read: FxHashSet<Id> = read.map(|value| graph.find(skeleton.class(value))).collect();
+        let is_uniform = |class: Id| uniform[usize::from(graph.find(class))];
+        let forms = |instruction: Instruction| match untouched.allows(description, &skeleton, &instruction) {
+            true => selector.forms(&graph, instruction, &is_uniform),
+            false => Vec::new(),
+        };
+        let ways_of = |(instruction, at)| forms(instruction).into_iter().map(move |form| way_of(form, at));
+        let of_class = |class: Id| {
+            // An instruction that is there for its effect stands for an op with a result only if nothing reads that.
+            let suffices = |(it, _): &(Instruction, usize)| !it.results.is_empty() || !read.contains(&class);
+            selector.candidates(&graph, class).into_iter().filter(suffices).flat_map(ways_of).collect()
+        };
+        let branches = |class: Id| {
+            let fits = |it: &Instruction| !(is_uniform(class) && description.is_divergent_branch(&description.ops[it.op]));
+            selector.branches(&graph, class).into_iter().filter(fits).flat_map(|it| ways_of((it, 0))).collect()
+        };
         let of_branch = |class: Id| description.values().is_none().then(|| branches(class));
         let ways = Ways::new(&graph, &skeleton, of_class, of_branch);
         let Some(site) = ways.first_stuck() else {
+            let ways = ways.with_banks(Banks::new(selector, units.homes.clone()), is_uniform);
             let Some(mut extraction) = Extraction::new(ways) else { break };
-            extraction.fuse(selector, way_of);
+            extraction.fuse(selector, forms, way_of);
             let Some(selected) = extraction.place() else { break };
             return Ok(selected);
         };

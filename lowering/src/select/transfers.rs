@@ -1,19 +1,21 @@
 //! Moves each value into the register classes that its users want, once, right after its definition.
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{Port, RegisterClassId, Type};
+use tdgen::model::{CoreOp, Port, RegisterClassId, Type};
 use tdgen::selection::Selector;
 
-use crate::ir::{Function, Inst, Location, Value};
+use super::units::Homes;
+use crate::ir::{Function, Inst, Location, Terminator, Value};
 use crate::{Error, Result};
 
-pub(super) fn insert(selector: &Selector, function: &mut Function) -> Result<()> {
+pub(super) fn insert(selector: &Selector, function: &mut Function, homes: &Homes) -> Result<()> {
     let description = selector.description;
     let mut held = SecondaryMap::<Value, Option<RegisterClassId>>::new();
     for block in function.blocks.values() {
-        block.parameters.iter().for_each(|&value| held[value] = description.default_class(function.values[value]));
+        block.parameters.iter().for_each(|&value| held[value] = homes[value]);
         for inst in &block.insts {
             for (at, &value) in inst.results.iter().enumerate() {
                 held[value] =
@@ -23,10 +25,14 @@ pub(super) fn insert(selector: &Selector, function: &mut Function) -> Result<()>
     }
 
     let mut moved = SecondaryMap::<Value, SmallVec<[(RegisterClassId, Value); 1]>>::new();
+    let poisons = function.insts().filter(|inst| description.is(inst.op, CoreOp::Poison));
+    let poisons: FxHashSet<Value> = poisons.flat_map(|inst| inst.results.iter().copied()).collect();
+    let parameters: Vec<Vec<Value>> = function.blocks.values().map(|block| block.parameters.clone()).collect();
     let Function { blocks, values, .. } = function;
-    let mut redirect = |value: &mut Value, port: Option<&Port>| {
+    let mut redirect = |value: &mut Value, stated: Option<RegisterClassId>| {
         let ty = values[*value];
-        let Some(wanted) = class(description, port, ty).filter(|&wanted| held[*value] != Some(wanted)) else { return };
+        let wanted = stated.or_else(|| description.default_class(ty));
+        let Some(wanted) = wanted.filter(|&wanted| held[*value] != Some(wanted)) else { return };
         let known = moved[*value].iter().find(|&&(class, _)| class == wanted).map(|&(_, copy)| copy);
         let copy = known.unwrap_or_else(|| values.push(ty));
         moved[*value].extend(known.is_none().then_some((wanted, copy)));
@@ -35,9 +41,17 @@ pub(super) fn insert(selector: &Selector, function: &mut Function) -> Result<()>
     for block in blocks.values_mut() {
         for inst in &mut block.insts {
             let ports = &description.ops[inst.op].signature.operands;
-            inst.operands.iter_mut().enumerate().for_each(|(at, value)| redirect(value, ports.get(at)));
+            for (at, value) in inst.operands.iter_mut().enumerate() {
+                redirect(value, ports.get(at).and_then(|port| port.class));
+            }
         }
-        block.terminator.uses_mut().for_each(|value| redirect(value, None));
+        if let Terminator::Return(results) = &mut block.terminator {
+            results.iter_mut().for_each(|value| redirect(value, None));
+        }
+        for edge in block.terminator.edges_mut() {
+            let passed = edge.arguments.iter_mut().zip(&parameters[edge.block.as_u32() as usize]);
+            passed.filter(|(it, _)| !poisons.contains(it)).for_each(|(it, &parameter)| redirect(it, homes[parameter]));
+        }
     }
 
     for block in blocks.values_mut() {

@@ -25,6 +25,15 @@ type Dependents = SecondaryMap<Value, SmallVec<[Value; 2]>>;
 impl Uniformity {
     /// A kernel's parameters are uniform, and those of any other function are not.
     pub fn new(description: &Description, function: &Function) -> Result<Uniformity> {
+        Uniformity::assuming(description, function, [])
+    }
+
+    /// The same, with some values taken to differ between lanes.
+    pub fn assuming(
+        description: &Description,
+        function: &Function,
+        divergent: impl IntoIterator<Item = Value>,
+    ) -> Result<Uniformity> {
         let mut dependents = Dependents::with_capacity(function.values.len());
         follow_data(description, function, &mut dependents);
         follow_control(description, function, &Regions::new(function)?, &mut dependents);
@@ -32,6 +41,7 @@ impl Uniformity {
         let sources = function.insts().filter(|inst| is_source(description, function, inst));
         let parameters = function.blocks[Block::ENTRY].parameters.iter().filter(|_| function.kernel.is_none());
         let mut pending: Vec<Value> = sources.flat_map(|inst| &inst.results).chain(parameters).copied().collect();
+        pending.extend(divergent);
         let mut divergent = EntitySet::with_capacity(function.values.len());
         while let Some(value) = pending.pop() {
             if divergent.insert(value) {

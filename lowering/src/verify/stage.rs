@@ -53,7 +53,8 @@ impl Verifier<'_> {
         if self.stage >= Stage::Legalize && inst.is_call(description) {
             self.check_convention(CallPlaces::of_call(description, self.function, inst), &inst.location)?;
         }
-        self.check_held(&inst.results, &inst.location)
+        let is_mark = description.is(inst.op, CoreOp::PointerTo);
+        self.check_held(if is_mark { &[] } else { &inst.results }, &inst.location)
     }
 
     fn check_branch(&self, block: &BlockData) -> Result<()> {
@@ -115,7 +116,7 @@ fn may_follow(op: &Op, stage: Stage) -> bool {
     match op.core {
         Some(Call | CallIndirect | Trap) => true,
         Some(Poison | Alloca | StackSave | StackRestore) => stage < Stage::Finalize,
-        Some(Slot) => stage < Stage::Allocate,
+        Some(Slot | Address) => stage < Stage::Allocate,
         Some(Move | FrameSlot) => stage == Stage::Allocate,
         Some(Placeholder | UnwindFrame | UnwindSaved | UnwindRestored) => stage == Stage::Finalize,
         _ if has_label => op.is_branch() && stage >= Stage::Select,

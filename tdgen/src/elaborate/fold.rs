@@ -104,6 +104,7 @@ pub fn kinds(builtin: Builtin) -> (&'static [Kind], Kind) {
         Element | Wider | Narrower | AsInt | Representation | Container => (&[Type], Type),
         WithLanes | WithBits => (&[Type, Int], Type),
         WithElement => (&[Type, Type], Type),
+        Hex => (&[Int], Text),
         Ptr => (&[Int], Type),
         Number => (&[Register], Int),
         Name => (&[Register], Text),

@@ -121,12 +121,13 @@ impl<'a, 'd> Matcher<'a, 'd> {
     /// Matches `add(base, constant)` by arithmetic. Returns whether that settles the goal.
     fn offset(&mut self, pattern: &'a Application, goal: Goal<'a>) -> bool {
         let (graph, description) = (self.graph, self.graph.description());
-        let [base @ Term::Value { slot, .. }, Term::Apply(step)] = &pattern.operands[..] else { return false };
+        let [base, Term::Apply(step)] = &pattern.operands[..] else { return false };
         if !description.is(pattern.op, CoreOp::Add) || !description.is(step.op, CoreOp::Const) || !goal.is_address {
             return false;
         }
         let Some(step) = step.immediates.first() else { return false };
-        let Some(&bound) = self.state.environment.value(*slot) else {
+        let bound = if let Term::Value { slot, .. } = base { self.state.environment.value(*slot) } else { None };
+        let Some(&bound) = bound else {
             self.expect(step, Datum::Int(0), &mut |matcher| matcher.pursue(Goal { term: base, ..goal }));
             return false;
         };
@@ -180,8 +181,8 @@ impl<'a, 'd> Matcher<'a, 'd> {
 
     fn operands(&mut self, pattern: &'a Application, classes: &[Id]) {
         let depth = self.goals.len();
-        let touches_memory =
-            matches!(self.graph.description().ops[pattern.op].core, Some(CoreOp::Load | CoreOp::Store));
+        let core = self.graph.description().ops[pattern.op].core;
+        let touches_memory = matches!(core, Some(CoreOp::Load | CoreOp::Store | CoreOp::PointerTo));
         for (at, (term, &class)) in pattern.operands.iter().zip(classes).enumerate().rev() {
             self.goals.push(Goal { term, class, is_address: touches_memory && at == 0 });
         }

@@ -107,6 +107,8 @@ pub enum Builtin {
     Container,
     /// How many registers a value of the type takes.
     Parts,
+    /// An integer's digits in base 16.
+    Hex,
     /// A register's position in its class.
     Number,
     Name,
@@ -123,7 +125,7 @@ impl Builtin {
         match self {
             IsPow2 | Log2 | CountOnes | TrailingZeros | Len | Sum | All | Any | IsSplat | Bits | Lanes | Size
             | Bytes | IsFloat | Element | Wider | Narrower | AsInt | Representation | Ptr | Container | Parts
-            | Number | Name | TypeOf | Has => 1,
+            | Hex | Number | Name | TypeOf | Has => 1,
             WaveSize => 0,
             _ => 2,
         }
@@ -141,6 +143,7 @@ impl Builtin {
             (Add, [Datum::List(a), Datum::List(b)]) => a.iter().chain(b.iter()).copied().collect(),
             (Add, [Datum::Text(a), Datum::Text(b)]) => Datum::Text(format!("{a}{b}").into()),
             (Range, [Datum::Int(a), Datum::Int(b)]) if b.checked_sub(*a)? <= MAX_RANGE => (*a..*b).collect(),
+            (Hex, [Datum::Int(value)]) => Datum::Text(format!("{:x}", u128::try_from(*value).ok()?).into()),
             (Ptr, [Datum::Int(space)]) => Datum::Type(Type::scalar(Scalar::Ptr((*space).try_into().ok()?))),
             (_, [Datum::Int(a), Datum::Int(b)]) => Datum::Int(self.on_two_integers(*a, *b)?),
             (_, [Datum::Int(value)]) => Datum::Int(self.on_integer(*value)?),

@@ -147,7 +147,9 @@ pub enum CoreOp {
     Fence,
     // gpu.tdl
     SpaceCast,
+    PointerTo,
     WorkItemId,
+    SoleWorkItemId,
     WorkgroupId,
     WorkgroupSize,
     WorkgroupCount,
@@ -190,6 +192,11 @@ impl CoreOp {
     /// The atomic update that applies this op.
     pub fn as_atomic_update(self) -> Option<CoreOp> {
         <CoreOp as strum::IntoEnumIterator>::iter().find(|update| update.atomic_update() == Some(self))
+    }
+
+    /// Whether its first operand is the address of memory that it reads or writes.
+    pub fn is_access(self) -> bool {
+        matches!(self, CoreOp::Load | CoreOp::Store) || self.is_atomic()
     }
 
     /// Whether it accesses the memory at its first operand atomically.

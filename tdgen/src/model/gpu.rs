@@ -35,6 +35,21 @@ impl Description {
     pub fn gpu(&self) -> Option<Gpu> {
         self.target()?.gpu
     }
+
+    /// Whether pointers become integers, and accesses are told their address space by `pointer_to`.
+    pub fn marks_spaces(&self) -> bool {
+        self.gpu().is_some() && self.values().is_none()
+    }
+
+    /// Whether this is a pointer that becomes an `i32`: an offset into a workgroup's or a work item's own memory.
+    pub fn is_short(&self, ty: Type) -> bool {
+        self.marks_spaces() && matches!(AddressSpace::of(ty), Some(AddressSpace::Workgroup | AddressSpace::Private))
+    }
+
+    /// The integer that a pointer becomes.
+    pub fn pointer_integer(&self, pointer: Type) -> Option<Type> {
+        Some(if self.is_short(pointer) { Type::I32 } else { self.target()?.pointer })
+    }
 }
 
 /// The discriminant is the `n` of `ptr(n)`.

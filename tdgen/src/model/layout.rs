@@ -27,13 +27,15 @@ impl Description {
             let ty = if is_global && !self.holds(ty) { AddressSpace::Global.pointer() } else { ty };
             return self.holds(ty).then_some(Layout { container: ty, part: ty, parts: 1 });
         }
-        let ty = if ty.is_pointer() { self.target()?.pointer } else { ty };
+        let ty = if ty.is_pointer() { self.pointer_integer(ty)? } else { ty };
         let holds = |held: &Type| match ty.element {
             Scalar::Int(_) => held.is_int() && held.bits() >= ty.bits(),
             element => held.element == element,
         };
         let narrowest = |vector| self.register_types().filter(move |held| held.is_vector() == vector).filter(holds);
-        if let Some(element) = narrowest(true).min_by_key(|held| held.bits()).filter(|_| ty.is_vector()) {
+        // In a wave, each `i1` is a mask of its own.
+        let is_packed = ty.is_vector() && !(ty.is_mask() && self.execution_mask().is_some());
+        if let Some(element) = narrowest(true).min_by_key(|held| held.bits()).filter(|_| is_packed) {
             let candidates =
                 || self.register_types().filter(|held| held.is_vector() && held.element == element.element);
             let fitting = candidates().filter(|held| held.lanes >= ty.lanes).min_by_key(|held| held.lanes);

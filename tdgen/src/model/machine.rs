@@ -121,7 +121,11 @@ pub enum Container {
 impl Description {
     /// The class that holds values of `ty` unless a port says otherwise.
     pub fn default_class(&self, ty: Type) -> Option<RegisterClassId> {
-        self.register_classes.iter().find(|(_, class)| class.types.contains(&ty)).map(|(id, _)| id)
+        self.classes_of(ty).next()
+    }
+
+    pub fn classes_of(&self, ty: Type) -> impl Iterator<Item = RegisterClassId> {
+        self.register_classes.iter().filter(move |(_, class)| class.types.contains(&ty)).map(|(id, _)| id)
     }
 
     pub fn port_class(&self, port: &Port, ty: Type) -> Option<RegisterClassId> {

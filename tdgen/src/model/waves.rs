@@ -91,6 +91,11 @@ impl Description {
         self.register_classes[class].per_lane || self.register_classes[class].masks_in.is_some()
     }
 
+    /// Whether this class holds one value for all the lanes of a wave.
+    pub fn is_shared(&self, class: RegisterClassId) -> bool {
+        self.execution_mask().is_some() && !self.varies_by_lane(class)
+    }
+
     /// How many consecutive registers a value takes.
     pub fn span(&self, class: RegisterClassId, ty: Type) -> u32 {
         let bits = if self.register_classes[class].masks_in.is_some() { self.wave_size() } else { Some(ty.size()) };

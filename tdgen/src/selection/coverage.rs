@@ -5,9 +5,9 @@ use std::sync::{PoisonError, RwLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::Selector;
+use super::{Instruction, Selector};
 use crate::graph::{Graph, Id, Site};
-use crate::model::{Datum, Description, OpId, Type};
+use crate::model::{CoreOp, Datum, Description, OpId, Type};
 
 /// An op at some types.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -49,13 +49,19 @@ impl<'d> Coverage<'d> {
         let mut graph = Graph::new(description);
         let mut operand = |(key, (ty, constant)): (usize, &(Type, Option<Datum>))| match constant {
             Some(constant) => graph.add_constant(constant.clone(), *ty),
-            None => graph.add_opaque(key as u32, *ty, None),
+            None => match description.pointer_integer(*ty).filter(|_| ty.is_pointer() && description.marks_spaces()) {
+                Some(integer) => {
+                    let address = graph.add_opaque(key as u32, integer, None);
+                    graph.add(description.core(CoreOp::PointerTo), &[address], &[], Some(*ty), None)
+                }
+                None => graph.add_opaque(key as u32, *ty, None),
+            },
         };
         let operands: Vec<Id> = used.operands.iter().enumerate().map(&mut operand).collect();
         let site = (!description.ops[used.op].effects.is_pure()).then_some(Site(0));
         let root = graph.add(used.op, &operands, &used.immediates, used.result, site);
         for _ in 0..Coverage::MAX_RULE_CHAIN {
-            let stuck = self.stuck_classes(&graph);
+            let stuck = self.stuck_classes(&graph, operands.is_empty());
             if !stuck.contains(&graph.find(root)) {
                 return true;
             }
@@ -67,12 +73,15 @@ impl<'d> Coverage<'d> {
     }
 
     /// The classes that no instructions compute from the opaque values.
-    fn stuck_classes(&self, graph: &Graph<'d>) -> Vec<Id> {
+    fn stuck_classes(&self, graph: &Graph<'d>, is_uniform: bool) -> Vec<Id> {
         let mut ways: Vec<(Id, SmallVec<[Id; 3]>)> = Vec::new();
         for class in graph.classes() {
             let is_given = graph.nodes(class).iter().any(|node| node.op().is_none());
             ways.extend(is_given.then(|| (class, SmallVec::new())));
-            ways.extend(self.selector.candidates(graph, class).into_iter().map(|(it, _)| (class, it.operands)));
+            // An op must be legal whether or not the lanes of a wave agree on its operands.
+            let is_general = |it: &Instruction| is_uniform || self.selector.shared_operands(graph, it).next().is_none();
+            let candidates = self.selector.candidates(graph, class).into_iter().map(|(it, _)| it);
+            ways.extend(candidates.filter(is_general).map(|it| (class, it.operands)));
         }
         ways.extend(graph.refinements().map(|(class, refined)| (class, SmallVec::from_slice(&[refined]))));
         let mut computed = FxHashSet::default();

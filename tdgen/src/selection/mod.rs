@@ -1,6 +1,7 @@
 //! The instructions that could compute each class of a graph, and so which ops are legal.
 
 mod coverage;
+mod forms;
 mod groups;
 mod unused;
 
@@ -93,7 +94,9 @@ impl<'d> Selector<'d> {
                 continue;
             };
             let is_held = self.description.values().is_none() || node.ty.is_none_or(|ty| self.description.holds(ty));
-            if self.is_final(op) && is_held {
+            // Workgroup memory is laid out with the registers.
+            let is_offset = node.is(self.description, CoreOp::Address) && node.ty == Some(Type::I32);
+            if self.is_final(op) && is_held || is_offset && self.description.marks_spaces() {
                 candidates.extend(Instruction::of_node(graph, node).map(|instruction| (instruction, 0)));
             }
             for entry in self.single.get(&(op, node.ty)).into_iter().flatten() {

@@ -91,6 +91,7 @@ fn compute(op: CoreOp, operands: &[&Concrete], immediates: &[Datum], ty: Type, p
             from_lanes((0..yes.lanes.len()).map(lane).collect())
         }
         (Bitcast | Wrap | Unwrap | SpaceCast, [a]) => a.bitcast(ty),
+        (PointerTo, [a]) => from_lanes(a.lanes.clone()),
         (Splat, [a]) => Concrete::splat(ty, a.lanes[0]),
         (Extract, [v]) => extract(v, stated_lane()?, poison),
         (ExtractAt, [v, lane]) => extract(v, lane.lanes[0], poison),
