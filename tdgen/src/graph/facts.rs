@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::node::{Head, ImmediatesId, Node};
 use super::ranges::Range;
-use crate::model::{CoreOp, Datum, Description, Fact, OpId, Type};
+use crate::model::{CoreOp, Datum, Description, Fact, Gpu, OpId, Type};
 use crate::semantics;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +69,10 @@ impl<'d> Analyses<'d> {
     }
 }
 
+fn is_short_address(description: &Description, op: OpId, ty: Type) -> bool {
+    ty == Type::I32 && description.marks_spaces() && matches!(description.ops[op].core, Some(CoreOp::Slot | CoreOp::Address))
+}
+
 impl Analysis<Node> for Analyses<'_> {
     type Data = Facts;
 
@@ -77,6 +81,9 @@ impl Analysis<Node> for Analyses<'_> {
         let constant = node.op().and_then(|op| egraph.analysis.fold(op, node, &operands));
         let range = node.ty.and_then(|ty| match (&constant, node.op()) {
             (Some(constant), _) => Range::of_constant(ty, constant),
+            (None, Some(op)) if is_short_address(egraph.analysis.description, op, ty) => {
+                Range::of_constant(ty, &[0, Gpu::MAX_SHORT_ADDRESS.into()].into_iter().collect())
+            }
             (None, Some(op)) if operands.is_empty() => {
                 Range::of_source(egraph.analysis.description.ops[op].core, ty, egraph.analysis.immediates(node))
             }

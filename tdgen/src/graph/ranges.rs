@@ -41,6 +41,7 @@ impl Range {
         let most = Gpu::MAX_WORKGROUP_SIZE.into();
         let range = match (op, immediates) {
             (Some(WorkItemId | WorkgroupId), &[_, Datum::Int(bound)]) => full.unsigned(0, bound - 1),
+            (Some(SoleWorkItemId), &[Datum::Int(bound)]) => full.unsigned(0, bound - 1),
             (Some(WorkgroupSize | SubgroupSize), _) => full.unsigned(1, most),
             (Some(WorkgroupCount), _) => full.unsigned(1, Gpu::MAX_GRID_SIZE.into()),
             (Some(SubgroupLane | SubgroupId), _) => full.unsigned(0, most - 1),

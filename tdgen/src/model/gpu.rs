@@ -27,6 +27,8 @@ pub enum Api {
 impl Gpu {
     /// In work items.
     pub const MAX_WORKGROUP_SIZE: u32 = 1024;
+    /// No workgroup and no work item has more memory of its own.
+    pub const MAX_SHORT_ADDRESS: u32 = 0x3fff_ffff;
     /// In workgroups, along one dimension.
     pub const MAX_GRID_SIZE: u32 = 0x7fff_ffff;
 }
