@@ -194,6 +194,9 @@ impl Interface {
         function.no_inline = op.attribute("no_inline").is_some();
         function.source_arguments = self.source_arguments.clone();
         function.source_results = self.source_results.clone();
+        let entry = op.regions().first().and_then(|body| body.entry()).filter(|_| self.kernel.is_some());
+        let arguments = entry.into_iter().flat_map(|entry| entry.arguments()).take(self.source_arguments.len());
+        function.argument_names = arguments.map(|argument| argument.name().unwrap_or_default()).collect();
         function
     }
 }

@@ -31,6 +31,8 @@ pub struct Function {
     pub signature: Signature,
     pub source_arguments: Vec<Argument>,
     pub source_results: Vec<Argument>,
+    /// For a kernel, what the source calls each of its arguments. Any may be empty or missing.
+    pub argument_names: Vec<String>,
     /// In the order of their code. Empty when another module defines the function.
     pub blocks: PrimaryMap<Block, BlockData>,
     pub values: PrimaryMap<Value, Type>,
@@ -162,6 +164,7 @@ impl Function {
             signature,
             source_arguments: Vec::new(),
             source_results: Vec::new(),
+            argument_names: Vec::new(),
             blocks: PrimaryMap::new(),
             values: PrimaryMap::new(),
             location,
@@ -175,6 +178,7 @@ impl Function {
             kernel: self.kernel,
             source_arguments: self.source_arguments.clone(),
             source_results: self.source_results.clone(),
+            argument_names: self.argument_names.clone(),
             values: self.values.clone(),
             ..Function::new(self.name.clone(), self.visibility, self.signature.clone(), self.location.clone())
         }

@@ -26,13 +26,13 @@ const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 pub struct Document<'c> {
     context: &'c Context,
     module: Module<'c>,
-    reports: &'c Reports,
+    reports: &'c Reports<'c>,
     pub(super) types: RefCell<FxHashMap<usize, Rc<Type>>>,
 }
 
 /// What the diagnostic handler writes to.
-struct Reports {
-    locations: Locations,
+struct Reports<'t> {
+    locations: Locations<'t>,
     first_error: RefCell<Option<Error>>,
 }
 
@@ -52,7 +52,7 @@ fn read_here<T>(name: &str, bytes: &[u8], reader: impl FnOnce(&mut Document) -> 
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
     let is_text = !bytes.starts_with(BYTECODE_MAGIC);
     // Declared before the context, so that it outlives the handler.
-    let reports = Reports { locations: Locations::new(name, is_text), first_error: RefCell::default() };
+    let reports = Reports { locations: Locations::new(name, is_text.then_some(bytes)), first_error: RefCell::default() };
     if is_text {
         nesting::check(bytes)
             .map_err(|(line, column, why)| Error::new(&reports.locations.in_input(line, column), why))?;
@@ -89,7 +89,7 @@ fn parse<'c>(context: &'c Context, bytes: &[u8]) -> Option<Module<'c>> {
     unsafe { Module::from_option_raw(mlirModuleCreateParse(context.to_raw(), string_ref(source))) }
 }
 
-impl Reports {
+impl Reports<'_> {
     unsafe fn record(&self, diagnostic: MlirDiagnostic) {
         let line = |diagnostic| unsafe {
             let message = printed(|callback, text| mlirDiagnosticPrint(diagnostic, callback, text));
@@ -172,7 +172,7 @@ impl Document<'_> {
         })
     }
 
-    pub(super) fn locations(&self) -> &Locations {
+    pub(super) fn locations(&self) -> &Locations<'_> {
         &self.reports.locations
     }
 }

@@ -9,16 +9,35 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::text::bytes;
 use crate::ir::Location;
 
-pub(super) struct Locations {
+pub(super) struct Locations<'t> {
     input: Arc<String>,
     /// MLIR has no name for the text that it is given. In bytecode, a nameless file is some earlier input.
     input_is_text: bool,
+    /// The lines of the input, if it is text.
+    lines: Vec<&'t [u8]>,
     files: RefCell<FxHashMap<usize, Arc<String>>>,
 }
 
-impl Locations {
-    pub fn new(input: &str, input_is_text: bool) -> Locations {
-        Locations { input: Arc::new(input.to_owned()), input_is_text, files: RefCell::default() }
+impl<'t> Locations<'t> {
+    pub fn new(input: &str, text: Option<&'t [u8]>) -> Self {
+        let lines = text.iter().flat_map(|text| text.split(|&byte| byte == b'\n')).collect();
+        Locations { input: Arc::new(input.to_owned()), input_is_text: text.is_some(), lines, files: RefCell::default() }
+    }
+
+    /// MLIR drops the names of values, so it is the location's own name, or the `%name` that the location points at.
+    ///
+    /// # Safety
+    /// The location's context must be alive.
+    pub unsafe fn name(&self, location: MlirLocation) -> Option<String> {
+        if unsafe { mlirLocationIsAName(location) } {
+            let name = unsafe { bytes(mlirIdentifierStr(mlirLocationNameGetName(location))) };
+            return Some(String::from_utf8_lossy(name).into_owned());
+        }
+        let Location { file, line, column } = unsafe { self.resolve(location) };
+        let line = self.lines.get((line as usize).checked_sub(1)?).filter(|_| file.as_ref() == Some(&self.input))?;
+        let name = line.get((column as usize).checked_sub(1)?..)?.strip_prefix(b"%")?.iter();
+        let name = name.take_while(|byte| byte.is_ascii_alphanumeric() || b"$._-".contains(byte));
+        Some(name.map(|&byte| char::from(byte)).collect())
     }
 
     pub fn in_input(&self, line: u32, column: u32) -> Location {

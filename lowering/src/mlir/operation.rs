@@ -160,6 +160,11 @@ impl<'d> Value<'d> {
         unsafe { self.document.read_type(mlirValueGetType(self.raw)) }
     }
 
+    /// What the source calls a block's argument.
+    pub fn name(self) -> Option<String> {
+        unsafe { self.document.locations().name(mlirValueGetLocation(self.raw)) }
+    }
+
     /// `None` for a block's argument.
     pub fn definition(self) -> Option<Operation<'d>> {
         let owner = unsafe { mlirValueIsAOpResult(self.raw).then(|| mlirOpResultGetOwner(self.raw)) };

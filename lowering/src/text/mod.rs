@@ -15,6 +15,7 @@ mod key {
     pub const TARGET: &str = "rappel.target";
     pub const FEATURES: &str = "rappel.features";
     pub const SOURCE: &str = "rappel.source";
+    pub const NAMES: &str = "rappel.names";
     pub const PASSING: &str = "rappel.passing";
     pub const PUBLIC: &str = "rappel.public";
     pub const SIZE: &str = "rappel.size";

@@ -115,6 +115,8 @@ impl<'a> Printer<'a> {
         attributes.extend(function.no_inline.then(|| "no_inline".into()));
         if let Some(kernel) = function.kernel {
             attributes.push(key::KERNEL.into());
+            let names = function.argument_names.iter().map(|name| spelling::string(name)).join(", ");
+            attributes.push(format!("{} = [{names}]", key::NAMES));
             for (key, sizes) in [(key::BLOCK_SIZE, kernel.block_size), (key::GRID_SIZE, kernel.grid_size)] {
                 attributes.extend(sizes.map(|sizes| format!("{key} = {}", spelling::list(sizes.map(i128::from)))));
             }

@@ -179,6 +179,8 @@ impl Reader<'_> {
         let mut function = Function::new(symbol_name(op, "sym_name")?, visibility(op), signature, op.location());
         function.no_inline = op.attribute("no_inline").is_some();
         function.kernel = kernel(op)?;
+        let names = |all: Attribute| all.array()?.iter().map(|name| name.text().map(str::to_owned)).collect();
+        function.argument_names = attribute(op, key::NAMES, "an array of strings", names)?.unwrap_or_default();
         let source = attribute(op, key::SOURCE, "a function type", ports)?.unwrap_or(own);
         [function.source_arguments, function.source_results] =
             source.map(|types| types.iter().map(|ty| self.argument(ty).unwrap_or(Argument::Opaque)).collect());
