@@ -50,6 +50,25 @@ impl Legalizer<'_, '_> {
         Some(Ok(Parts { ty: result, values }))
     }
 
+    /// One bit of the quotient at a time, for a wide integer on a target without a library.
+    pub fn long_division(&mut self, dividend: &Parts, divisor: &Parts) -> Outcome {
+        use CoreOp::*;
+        let ty = dividend.ty;
+        // The quotient's bits enter at the bottom as the dividend's leave at the top.
+        let (mut bits, mut rest) = (dividend.clone(), self.constant(ty, 0_u32.into())?);
+        for _ in 0..ty.bits() {
+            let next = self.with_constant(Lshr, bits.clone(), (ty.bits() - 1).into())?;
+            rest = self.with_constant(Shl, rest, 1)?;
+            rest = self.core(Or, &[rest, next], &[], ty)?;
+            let fits = self.core(Ule, &[divisor.clone(), rest.clone()], &[], Type::I1)?;
+            let less = self.core(Sub, &[rest.clone(), divisor.clone()], &[], ty)?;
+            rest = self.core(Select, &[fits.clone(), less, rest], &[], ty)?;
+            let digits = [self.with_constant(Shl, bits, 1)?, self.core(Zext, &[fits], &[], ty)?];
+            bits = self.core(Or, &digits, &[], ty)?;
+        }
+        Ok(bits)
+    }
+
     pub fn bitcast(&mut self, value: &Parts, ty: Type) -> Outcome {
         if value.ty.lanes == ty.lanes && self.layout(value.ty)? == self.layout(ty)? {
             return Ok(value.relabelled(ty));

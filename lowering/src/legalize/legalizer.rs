@@ -317,6 +317,7 @@ impl<'a, 'd> Legalizer<'a, 'd> {
                     it.core(Select, &[condition.clone(), it.whole(yes.values[at]), it.whole(no.values[at])], &[], part)
                 })
             }
+            (Udiv, [a, b], []) if a.values.len() > 1 && !result.is_vector() => self.long_division(a, b),
             (Bitcast, [a], []) => self.bitcast(a, result),
             (Splat, [a], []) => self.splat(a, result),
             (Extract, [vector], _) => self.extract(vector, lane()?),
