@@ -52,7 +52,8 @@ fn read_here<T>(name: &str, bytes: &[u8], reader: impl FnOnce(&mut Document) -> 
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
     let is_text = !bytes.starts_with(BYTECODE_MAGIC);
     // Declared before the context, so that it outlives the handler.
-    let reports = Reports { locations: Locations::new(name, is_text.then_some(bytes)), first_error: RefCell::default() };
+    let reports =
+        Reports { locations: Locations::new(name, is_text.then_some(bytes)), first_error: RefCell::default() };
     if is_text {
         nesting::check(bytes)
             .map_err(|(line, column, why)| Error::new(&reports.locations.in_input(line, column), why))?;

@@ -23,6 +23,7 @@ impl<'e> Elaborator<'e> {
             logical_pointers: self.optional(record, "logical_pointers", Self::known_bool).unwrap_or(false),
             storage_classes: self.optional(record, "storage_classes", classes).unwrap_or_default(),
             extensions: self.optional(record, "extensions", extensions).unwrap_or_default(),
+            printf: self.optional(record, "printf", Self::known_text),
         })
     }
 

@@ -15,6 +15,8 @@ pub struct Values {
     pub storage_classes: Vec<(Type, String)>,
     /// What the container declares along with a feature.
     pub extensions: Vec<(FeatureSet, String)>,
+    /// The template of a `printf`, up to its format and values. Without one, the target cannot print.
+    pub printf: Option<String>,
 }
 
 impl Values {
@@ -46,9 +48,12 @@ impl Description {
         }
     }
 
-    /// Whether the container of a target without registers spells the op out itself: a constant or a variable.
+    /// Whether the container of a target without registers spells the op out itself: a constant, a variable or a `printf`.
     pub fn is_given(&self, op: OpId) -> bool {
-        self.values().is_some() && matches!(self.ops[op].core, Some(CoreOp::Const | CoreOp::Address))
+        self.values().is_some_and(|values| match self.ops[op].core {
+            Some(CoreOp::Printf) => values.printf.is_some(),
+            core => matches!(core, Some(CoreOp::Const | CoreOp::Address | CoreOp::ExternAddress)),
+        })
     }
 
     /// The names of these features.

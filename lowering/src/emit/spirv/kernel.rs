@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{BuiltIn, ExecutionMode, FunctionControl, Op, Word};
 use rustc_hash::FxHashMap;
-use tdgen::model::{CoreOp, Datum, Type};
+use tdgen::model::{AddressSpace, CoreOp, Datum, Type};
 
 use super::declarations::{Declarations, ids};
 use super::variables::Variable;
@@ -109,9 +109,11 @@ impl<'a, 'd> KernelWriter<'a, 'd> {
             (Some(Slot), Some(ty), &[Datum::Int(size), Datum::Int(alignment)]) => {
                 self.variable(Variable::Slot { pointer: ty, size: size as u64, alignment: alignment as u32 })?
             }
-            (Some(Address), Some(ty), [Datum::Text(name)]) => {
-                let global = self.globals.get(&**name).ok_or("a kernel cannot take the address of a function")?;
-                self.variable(Variable::Global { pointer: ty, global })?
+            (Some(Address | ExternAddress), Some(ty), [Datum::Text(name)]) => self.global(ty, name)?,
+            (Some(Printf), _, [Datum::Text(format)]) if let Some(template) = &self.declarations.values.printf => {
+                let format = self.global(AddressSpace::Constant.pointer(), format)?;
+                let operands = inst.operands.iter().map(|&operand| format!(" %{}", self.ids[operand]));
+                return self.assemble(&format!("{template} %{format}{}", operands.collect::<String>()));
             }
             (Some(StackRestore), ..) => return Ok(()),
             (Some(Alloca), ..) => return Err("SPIR-V has no stack memory of a dynamic size".into()),
@@ -123,6 +125,12 @@ impl<'a, 'd> KernelWriter<'a, 'd> {
         };
         self.ids[inst.results[0]] = id;
         Ok(())
+    }
+
+    fn global(&mut self, pointer: Type, name: &str) -> Outcome<Word> {
+        let global = self.globals.get(name).filter(|global| global.contents.is_some());
+        let global = global.ok_or_else(|| format!("a kernel can reach only globals that it defines, not `{name}`"))?;
+        self.variable(Variable::Global { pointer, global })
     }
 
     pub fn compute(&mut self, op: Op, ty: Type, operands: Vec<Operand>) -> Outcome<Word> {

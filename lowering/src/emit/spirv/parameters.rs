@@ -30,7 +30,8 @@ impl KernelWriter<'_, '_> {
     }
 
     pub fn argument_name(&self, argument: usize) -> String {
-        format!("arg{argument}")
+        let name = self.function.argument_names.get(argument).filter(|name| !name.is_empty());
+        name.map_or_else(|| format!("arg{argument}"), |name| name.replace('\0', ""))
     }
 
     /// A bool comes as a byte.

@@ -28,7 +28,7 @@ impl fmt::Display for Spirv {
 }
 
 impl Spirv {
-    /// A name that is taken, or could be a number, gets its id after a dot.
+    /// A name that is taken, or could be a number, gets its id at the end.
     fn distinct_names(&self) -> FxHashMap<Word, String> {
         let mut taken = FxHashSet::default();
         let ids = self.module.all_inst_iter().filter_map(|instruction| instruction.result_id);
