@@ -4,6 +4,7 @@ mod checker;
 mod program;
 mod random;
 mod reference;
+mod uniformity;
 
 use std::path::Path;
 
