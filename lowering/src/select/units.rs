@@ -129,5 +129,5 @@ fn may_change_global(description: &Description, function: &Function, inst: &Inst
     let op = &description.ops[inst.op];
     let space = inst.operands.first().and_then(|&address| AddressSpace::of(function.values[address]));
     let is_nearby = op.core == Some(CoreOp::Store) && matches!(space, Some(AddressSpace::Workgroup | AddressSpace::Private));
-    op.effects.writes && !is_nearby && op.core != Some(CoreOp::Barrier)
+    op.effects.writes && !is_nearby && !matches!(op.core, Some(CoreOp::Barrier | CoreOp::SoleWaveBarrier))
 }

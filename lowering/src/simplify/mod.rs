@@ -13,6 +13,7 @@ mod loops;
 mod slots;
 mod spaces;
 mod unroll;
+mod waves;
 
 pub use branches::run as tidy_branches;
 pub use dialects::lower_dialects;
@@ -39,13 +40,21 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
     })?;
     spaces::settle_constants(description, module);
     each_function(module, |function| {
+        let has_waves = description.execution_mask().is_some();
+        if has_waves {
+            slots::promote(description, function);
+            waves::straighten(description, function);
+        }
         unroll::run(description, function);
         slots::promote(description, function);
-        addresses::run(description, function);
+        if has_waves { waves::shorten(description, function) } else { addresses::run(description, function) }
         if let Some(rewritten) = rewrite(description, &rules, &costs, function) {
             *function = rewritten;
         }
         branches::run(description, function);
+        if has_waves {
+            waves::merge_accesses(description, function);
+        }
         Ok(())
     })
 }

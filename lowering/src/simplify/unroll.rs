@@ -9,6 +9,8 @@ use crate::ir::{Block, BlockData, Cfg, Constants, Edge, Function, Terminator, Va
 
 /// Of all the rounds together, in registers' worth of results.
 const MAX_SIZE: usize = 256;
+/// A wave issues one instruction at a time, so the counter and the branch of a loop are never hidden.
+const MAX_SIZE_IN_WAVE: usize = 1024;
 const MAX_NESTING: usize = 3;
 
 pub(super) fn run(description: &Description, function: &mut Function) {
@@ -49,8 +51,9 @@ fn rounds(
     let size: usize = insts().map(|inst| inst.results.first().map_or(1, |&it| registers(function.values[it]))).sum();
 
     let mut edge = function.blocks[entry].terminator.edges().iter().find(|edge| edge.block == block)?;
+    let limit = if description.execution_mask().is_some() { MAX_SIZE_IN_WAVE } else { MAX_SIZE };
     let mut count = || {
-        for round in 1..=MAX_SIZE / size.max(1) {
+        for round in 1..=limit / size.max(1) {
             let known: Vec<Option<i128>> = edge.arguments.iter().map(|&argument| constants.get(argument)).collect();
             body.parameters.iter().zip(known).for_each(|(&parameter, known)| constants.set(parameter, known));
             body.insts.iter().for_each(|inst| constants.fold(description, function, inst));

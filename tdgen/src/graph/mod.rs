@@ -14,6 +14,7 @@ pub use facts::Facts;
 use indexmap::IndexSet;
 pub(crate) use matcher::{Match, Matcher};
 pub use node::{Head, Node, Site};
+pub use ranges::Range;
 use rustc_hash::FxBuildHasher;
 pub use saturate::{Budget, RuleSet, Stop};
 use smallvec::SmallVec;

@@ -6,7 +6,7 @@ use crate::model::{CoreOp, Datum, Gpu, Type};
 const MAX_BITS: u32 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Range {
+pub struct Range {
     bits: u32,
     /// Read as signed.
     pub low: i128,
@@ -148,7 +148,7 @@ impl Range {
     }
 
     /// What holds of a value that is one or the other.
-    fn join(self, other: Range) -> Range {
+    pub fn join(self, other: Range) -> Range {
         Range {
             low: self.low.min(other.low),
             high: self.high.max(other.high),
@@ -156,6 +156,24 @@ impl Range {
             zeros: self.zeros & other.zeros,
             ..self
         }
+    }
+
+    /// All that the type holds.
+    pub fn unbounded(self) -> Range {
+        Range { low: -1 << (self.bits - 1), high: ones(self.bits - 1), unsigned_high: ones(self.bits), zeros: 0, ..self }
+    }
+
+    /// The same within signed bounds.
+    pub fn between(self, low: i128, high: i128) -> Range {
+        self.signed(low, high).tightened()
+    }
+
+    /// Holds both, and can grow only a few more times. The first step stops well short of wrapping around.
+    pub fn widened(self, other: Range) -> Range {
+        let (full, far) = (self.unbounded(), 1 << (self.bits * 3 / 4));
+        let low = [self.low, -far.min(-full.low), full.low].into_iter().find(|&low| low <= other.low.min(self.low));
+        let high = [self.high, far.min(full.high), full.high].into_iter().find(|&high| high >= other.high.max(self.high));
+        if self.join(other) == self { self } else { full.between(low.unwrap_or(full.low), high.unwrap_or(full.high)) }
     }
 
     /// What holds of a value that is both. They contradict each other only if it is always poison.

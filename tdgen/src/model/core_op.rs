@@ -157,6 +157,7 @@ pub enum CoreOp {
     SubgroupSize,
     SubgroupId,
     Barrier,
+    SoleWaveBarrier,
     ReadLane,
     Ballot,
     Printf,
