@@ -156,9 +156,10 @@ impl<'a, 'd> Matcher<'a, 'd> {
     fn has_the_ops(&self, pattern: &Application, node: &Node) -> bool {
         let op = &self.graph.description().ops[pattern.op];
         // An address may match without its sum.
-        let is_address = |at: usize| at == 0 && !op.effects.is_pure();
+        let is_address = |at: usize| at == 0 && (!op.effects.is_pure() || op.core == Some(CoreOp::PointerTo));
         let below = pattern.operands.iter().enumerate().filter(|&(at, _)| !is_address(at));
-        below.filter_map(|(_, term)| term.application()).all(|wanted| {
+        let below = below.filter_map(|(_, term)| term.application());
+        below.filter(|wanted| !self.graph.description().ops[wanted.op].optional).all(|wanted| {
             node.operands.iter().any(|&class| self.graph.nodes(class).iter().any(|it| it.head == Head::Op(wanted.op)))
         })
     }
