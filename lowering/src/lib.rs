@@ -1,6 +1,7 @@
 //! Rappel's engine: one module for each stage, over one IR. It knows no instruction, register or target by name.
 
 pub mod allocate;
+pub mod amdhsa;
 mod egraph;
 pub mod emit;
 mod error;

@@ -4,6 +4,9 @@ use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::model::{Datum, Expr, OpId, RegisterClassId, RegisterId, Sequence, SequenceRole, Statics, StepPort, Type};
 
+use crate::ir::{Function, Inst, Location, Place};
+use crate::{Error, Result};
+
 /// A register, and the type that it is read or written as.
 pub type Typed = (RegisterId, Type);
 
@@ -39,6 +42,25 @@ impl<'a> Request<'a> {
         self.expansions(description).next()
     }
 
+    /// The first expansion, as instructions of `function`.
+    pub fn insts(
+        self,
+        description: &'a Description,
+        function: &mut Function,
+        location: &Location,
+    ) -> Result<Vec<Inst>> {
+        let steps = self.expand(description).ok_or_else(|| self.missing(description, location))?;
+        Ok(steps.into_iter().map(|step| step.into_inst(description, function, location)).collect())
+    }
+
+    pub fn missing(self, description: &Description, location: &Location) -> Error {
+        let ports = self.operands.iter().chain(self.results);
+        let ports = ports.map(|&(register, ty)| format!("{}: {ty}", description.registers[register].name));
+        let arguments =
+            itertools::join(ports.chain(self.immediates.iter().filter_map(Datum::int).map(|it| it.to_string())), ", ");
+        Error::new(location, format!("the target has no `{}` sequence for ({arguments})", self.role))
+    }
+
     fn apply(self, description: &Description, sequence: &Sequence) -> Option<Vec<Instruction>> {
         let signature = &sequence.signature;
         let mut statics = signature.bind(description, &types(self.operands), self.immediates, &types(self.results))?;
@@ -68,9 +90,22 @@ impl<'a> Request<'a> {
 
 impl Instruction {
     fn is_admitted(&self, description: &Description) -> bool {
-        let (op, operands, results) = (&description.ops[self.op], types(&self.operands), types(&self.results));
+        let (op, operands, mut results) = (&description.ops[self.op], types(&self.operands), types(&self.results));
+        results.extend(op.is_branch().then_some(Type::I1));
         description.enabled.includes(op.requires)
             && op.signature.bind(description, &operands, &self.immediates, &results).is_some()
+    }
+
+    /// Its operands are values that nothing defines, which only give their types.
+    pub fn into_inst(self, description: &Description, function: &mut Function, location: &Location) -> Inst {
+        let operands: SmallVec<[_; 3]> = self.operands.iter().map(|&(_, ty)| function.values.push(ty)).collect();
+        let mut inst = function.make_inst(self.op, &operands, &self.immediates, &types(&self.results), location);
+        inst.places.extend(self.operands.iter().chain(&self.results).map(|&(register, _)| Place::Register(register)));
+        if description.ops[self.op].is_branch() {
+            inst.results.push(function.values.push(Type::I1));
+            inst.places.push(Place::Nowhere);
+        }
+        inst
     }
 
     /// The op's template, filled in.

@@ -18,6 +18,7 @@ mod registers;
 mod rewrite;
 mod variables;
 mod walk;
+pub(crate) mod waves;
 mod webs;
 
 use tdgen::Description;

@@ -9,9 +9,9 @@ use super::data::Pool;
 use super::put;
 use super::symbols::{Symbols, heading, label};
 use crate::finalize::Distances;
-use crate::ir::{Block, Function, Inst, Location, Terminator};
+use crate::ir::{Block, Function, Inst, Location, Terminator, Visibility};
 use crate::sequence::{Instruction, Request, Typed};
-use crate::{Error, Result};
+use crate::{Error, Result, amdhsa};
 
 struct Writer<'a> {
     description: &'a Description,
@@ -44,7 +44,17 @@ pub fn function(
         taken.for_each(|edge| is_target[edge.block] = true);
     }
     let name = symbols.spell(&function.name, &function.location)?;
-    put!(writer.text, "\n\t.balign 16\n{}\t.cfi_startproc", heading(&name, function.visibility, "function"));
+    let is_kernel = description.code_object().is_some();
+    match is_kernel {
+        true => put!(
+            writer.text,
+            "\n\t.p2align 8\n\t.protected {name}\n{}",
+            heading(&name, Visibility::Public, "function").trim_end()
+        ),
+        false => {
+            put!(writer.text, "\n\t.balign 16\n{}\t.cfi_startproc", heading(&name, function.visibility, "function"))
+        }
+    }
     for block in function.blocks.keys() {
         if is_target[block] {
             let start = writer.label(block);
@@ -53,7 +63,10 @@ pub fn function(
         writer.block(block)?;
     }
     let end = label(format_args!("{number}_end"));
-    put!(writer.text, "\t.cfi_endproc\n{end}:\n\t.size {name}, {end} - {name}");
+    put!(writer.text, "{}{end}:\n\t.size {name}, {end} - {name}", if is_kernel { "" } else { "\t.cfi_endproc\n" });
+    if is_kernel {
+        writer.text += &amdhsa::descriptor(description, function, &name)?;
+    }
     Ok(writer.text)
 }
 
@@ -86,6 +99,7 @@ impl Writer<'_> {
             Some(CoreOp::UnwindFrame) => ".cfi_def_cfa",
             Some(CoreOp::UnwindSaved) => ".cfi_offset",
             Some(CoreOp::UnwindRestored) => ".cfi_restore",
+            Some(CoreOp::Reserve) => return Ok(()),
             _ if !inst.makes_code(self.description) => return Ok(()),
             _ => return self.code(inst, terminator),
         };

@@ -9,9 +9,10 @@ mod symbols;
 
 use rayon::prelude::*;
 use tdgen::Description;
+use tdgen::model::AddressSpace;
 
 use crate::ir::{Location, Module};
-use crate::{Error, Result};
+use crate::{Error, Result, amdhsa};
 use data::Pool;
 use symbols::Symbols;
 
@@ -23,7 +24,7 @@ macro_rules! put {
         $text.push('\n');
     }};
 }
-use put;
+pub(crate) use put;
 
 pub fn assembly(description: &Description, module: &Module) -> Result<String> {
     let target = description.target().ok_or_else(|| Error::new(&Location::UNKNOWN, "there is no target"))?;
@@ -37,15 +38,22 @@ pub fn assembly(description: &Description, module: &Module) -> Result<String> {
         functions.map(|(number, it)| code::function(description, &symbols, &pool, number, it)).collect();
 
     let mut text = String::new();
+    let is_code_object = target.code_object.is_some();
+    if is_code_object {
+        text += amdhsa::opening();
+    }
     target.preamble.lines().for_each(|line| put!(text, "\t{line}"));
     put!(text, "\t.text");
     for function in functions {
         text += &function?;
     }
     text += &pool.assembly();
-    for global in &module.globals {
+    for global in module.globals.iter().filter(|global| global.space != AddressSpace::Workgroup) {
         text += &data::global(&symbols, global)?;
     }
-    put!(text, "\n\t.section .note.GNU-stack,\"\",%progbits");
+    match is_code_object {
+        true => text += &amdhsa::metadata(description, module.functions.iter().filter(|it| !it.is_declaration()))?,
+        false => put!(text, "\n\t.section .note.GNU-stack,\"\",%progbits"),
+    }
     Ok(text)
 }

@@ -4,11 +4,14 @@
 
 mod expand;
 mod extent;
+mod flow;
 mod frame;
+mod hazards;
 mod layout;
 mod pairs;
 mod prologue;
 mod reach;
+mod waits;
 
 use std::mem;
 
@@ -16,6 +19,7 @@ use indexmap::IndexMap;
 use tdgen::Description;
 use tdgen::model::CoreOp;
 
+pub(crate) use layout::thread_jumps;
 pub(crate) use reach::Distances;
 
 use crate::ir::{Block, Function, Place, Terminator};
@@ -27,6 +31,9 @@ use frame::Frame;
 pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     if function.is_declaration() {
         return Ok(());
+    }
+    if description.execution_mask().is_some() {
+        return finish_waves(description, function);
     }
     let target = description.target().zip(description.convention());
     let target = target.ok_or_else(|| Error::new(&function.location, "there is no target with registers"))?;
@@ -47,6 +54,18 @@ pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     Ok(())
 }
 
+/// A kernel has no frame, and `allocate` has spelled its moves out.
+fn finish_waves(description: &Description, function: &mut Function) -> Result<()> {
+    strip(description, function);
+    layout::thread_jumps(function);
+    layout::arrange(description, function);
+    waits::insert(description, function)?;
+    hazards::resolve(description, function)?;
+    reach::relax(description, function);
+    use_placeholders(description, function);
+    Ok(())
+}
+
 /// Removes what only the SSA form needed.
 fn strip(description: &Description, function: &mut Function) {
     for (block, data) in &mut function.blocks {
@@ -59,7 +78,7 @@ fn strip(description: &Description, function: &mut Function) {
 }
 
 /// Blocks have been copied and values' definitions removed, so every operand gets a value that is always there.
-fn use_placeholders(description: &Description, function: &mut Function) {
+pub(crate) fn use_placeholders(description: &Description, function: &mut Function) {
     let mut placeholders = IndexMap::new();
     let mut blocks = mem::take(&mut function.blocks);
     for data in blocks.values_mut() {

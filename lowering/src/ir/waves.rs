@@ -81,5 +81,6 @@ impl Function {
 /// The class of a function's own parameter.
 pub fn argument_class(description: &Description, ty: Type) -> Option<RegisterClassId> {
     let mut classes = description.register_classes.iter();
-    classes.find(|&(id, class)| class.types.contains(&ty) && !description.varies_by_lane(id)).map(|(id, _)| id)
+    let shared = classes.find(|&(id, it)| it.types.contains(&ty) && it.copyable && !description.varies_by_lane(id));
+    shared.map(|(id, _)| id).or_else(|| description.default_class(ty))
 }

@@ -46,7 +46,11 @@ impl Verifier<'_> {
     fn check_op(&self, inst: &Inst) -> Result<()> {
         let description = self.description;
         require(
-            may_follow(&description.ops[inst.op], self.stage) || description.is_given(inst.op),
+            may_follow(&description.ops[inst.op], self.stage)
+                || self.stage == Stage::Allocate
+                    && description.execution_mask().is_some()
+                    && description.is(inst.op, CoreOp::Placeholder)
+                || description.is_given(inst.op),
             &inst.location,
             || format!("`{}` cannot be in a program after `{}`", description.op_name(inst.op), self.stage),
         )?;
@@ -114,7 +118,7 @@ fn may_follow(op: &Op, stage: Stage) -> bool {
     use CoreOp::*;
     let has_label = op.signature.immediates.iter().any(|immediate| matches!(immediate.kind, ImmediateKind::Label));
     match op.core {
-        Some(Call | CallIndirect | Trap) => true,
+        Some(Call | CallIndirect | Trap | Reserve) => true,
         Some(Poison | Alloca | StackSave | StackRestore) => stage < Stage::Finalize,
         Some(Slot | Address) => stage < Stage::Allocate,
         Some(Move | FrameSlot) => stage == Stage::Allocate,

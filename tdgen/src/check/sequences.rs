@@ -22,7 +22,21 @@ fn shape_of(role: SequenceRole) -> (&'static [&'static str], Option<&'static str
         Jump => (&[], Some("label"), &[]),
         Call => (&[], Some("symbol"), &[]),
         CallIndirect => (&["callee"], None, &[]),
-        Return | Trap => (&[], None, &[]),
+        Return | Trap | Drain => (&[], None, &[]),
+        Swap | SaveAnd | SaveAndNot => (&["a", "b"], None, &["c", "d"]),
+        Constant | ReloadFromScratch => (&[], Some("imm"), &["value"]),
+        MaskAnd | MaskAndNot | MaskOr => (&["a", "b"], None, &["mask"]),
+        MaskClear => (&[], None, &["mask"]),
+        BranchIfNone => (&["active"], Some("label"), &[]),
+        LoadArgument => (&["base"], Some("imm"), &["words"]),
+        LoadArgumentPair => (&["base"], Some("imm"), &["first", "second"]),
+        ShiftDown | ReloadFromLane => (&["source"], Some("imm"), &["value"]),
+        MaskOfBit => (&["word"], None, &["mask"]),
+        OpenScratch => (&["base", "offset"], None, &[]),
+        SpillToScratch => (&["value"], Some("imm"), &[]),
+        SpillToLane => (&["carrier", "value"], Some("imm"), &["carrier"]),
+        Wait => (&[], Some("list"), &[]),
+        Pad => (&[], Some("imm"), &[]),
     }
 }
 
@@ -32,6 +46,7 @@ pub fn shape(sequence: &Sequence, place: &Place) -> Outcome<()> {
     let kinds = signature.immediates.iter().map(|immediate| match immediate.kind {
         ImmediateKind::Int(_) => "imm",
         ImmediateKind::Label => "label",
+        ImmediateKind::List => "list",
         ImmediateKind::Symbol => "symbol",
         _ => "",
     });

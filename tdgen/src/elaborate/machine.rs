@@ -97,7 +97,7 @@ impl Elaborator<'_> {
         self.set_of(value, place)?.families.members().ok_or_else(|| place.error("a class lists its types one by one"))
     }
 
-    fn spelling(&mut self, value: &Value, place: &Place) -> Outcome<FunctionId> {
+    pub(super) fn spelling(&mut self, value: &Value, place: &Place) -> Outcome<FunctionId> {
         match *value {
             Value::Function(function) if self.description.functions[function].parameters.len() == 1 => Ok(function),
             _ => Err(place.error("expected a function from a register to its text")),
@@ -227,7 +227,7 @@ impl Elaborator<'_> {
             .map(|field| self.optional(record, field, Self::command).unwrap_or_default());
         let gpu = self.gpu(record);
         let execution_mask = self.optional(record, "execution_mask", Self::register);
-        let unavailable = self.optional(record, "unavailable", Self::registers_of).unwrap_or_default();
+        let code_object = execution_mask.map(|_| self.code_object(record));
         self.close_record(fields)?;
         let pointer = pointer.filter(|_| convention.is_some() || values.is_some()).ok_or(Problem::SILENT)?;
         self.subjects.targets.push(env.place(name.span));
@@ -240,8 +240,8 @@ impl Elaborator<'_> {
             convention,
             values,
             execution_mask,
-            unavailable,
             container,
+            code_object,
             preamble,
             assemble,
             link,

@@ -3,10 +3,11 @@
 use strum::VariantNames;
 
 use super::Elaborator;
+use super::fields::Record;
 use super::scope::Env;
 use super::value::Value;
 use crate::diagnostics::{Outcome, Place};
-use crate::model::{Counter, Hazard, Kinds, Ports, RegisterClassId};
+use crate::model::{CodeObject, Counter, Hazard, Kinds, Ports, RegisterClassId};
 use crate::syntax::ast;
 
 impl Elaborator<'_> {
@@ -40,6 +41,29 @@ impl Elaborator<'_> {
     fn ports(&mut self, value: &Value, place: &Place) -> Outcome<Ports> {
         let unknown = |_| place.error(format!("expected one of {:?}", Ports::VARIANTS));
         self.known_text(value, place)?.parse().map_err(unknown)
+    }
+
+    fn positive(&mut self, value: &Value, place: &Place) -> Outcome<u32> {
+        Some(self.known_u32(value, place)?).filter(|&it| it > 0).ok_or_else(|| place.error("this cannot be zero"))
+    }
+
+    pub(super) fn code_object(&mut self, record: &mut Record) -> CodeObject {
+        let mut number = |field| self.required(record, field, Self::positive).unwrap_or(1);
+        CodeObject {
+            simds: number("simds"),
+            max_waves: number("max_waves"),
+            vector_pool: number("vector_pool"),
+            vector_granule: number("vector_granule"),
+            vector_budget: number("vector_budget"),
+            ordinary_scalars: number("ordinary_scalars"),
+            workgroup_pool: number("workgroup_pool"),
+            workgroup_limit: number("workgroup_limit"),
+            private_limit: number("private_limit"),
+            scalar_pool: self.optional(record, "scalar_pool", Self::positive),
+            special_scalars: self.optional(record, "special_scalars", Self::known_u32).unwrap_or(0),
+            least_preloaded: self.optional(record, "least_preloaded", Self::known_u32).unwrap_or(0),
+            directives: self.optional(record, "directives", Self::spelling),
+        }
     }
 
     pub(super) fn define_counter(&mut self, env: &Env, written: &ast::Record) -> Outcome<()> {

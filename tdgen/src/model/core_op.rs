@@ -168,6 +168,7 @@ pub enum CoreOp {
     UnwindFrame,
     UnwindSaved,
     UnwindRestored,
+    Reserve,
 }
 
 impl CoreOp {

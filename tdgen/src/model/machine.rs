@@ -85,9 +85,9 @@ pub struct Target {
     pub values: Option<Values>,
     /// A register of a class of masks, with a bit for each lane that runs.
     pub execution_mask: Option<RegisterId>,
-    /// Registers of the dialect that this target lacks.
-    pub unavailable: Vec<RegisterId>,
     pub container: Container,
+    /// Every target with an execution mask has one.
+    pub code_object: Option<super::CodeObject>,
     /// Lines that open every assembly file.
     pub preamble: String,
     /// The command that makes an object file. The input, `-o` and the output follow.

@@ -34,7 +34,7 @@ pub use source::{Form, Forms, Source, Supply};
 pub use term::{Application, Body, Statement, Term, ValueSlot};
 pub use types::{CustomType, Scalar, Type, TypeDef, TypeDefId, TypeFamily, TypeSet};
 pub use values::Values;
-pub use waves::{Counter, Hazard, Kinds, Ports, Regrouping};
+pub use waves::{CodeObject, Counter, Hazard, Kinds, Ports, Regrouping};
 
 /// Declares a typed index into one of the description's tables.
 macro_rules! index {

@@ -54,6 +54,45 @@ pub enum SequenceRole {
     Return,
     /// `()`
     Trap,
+    /// `(a: T, b: T) -> (b: T, a: T)`. This and the rest serve a target with an execution mask.
+    Swap,
+    /// `(value: imm) -> (d: T)`
+    Constant,
+    /// `(a: mask, b: mask) -> (d: mask)`, as are the next two. Any may be the execution mask.
+    MaskAnd,
+    MaskAndNot,
+    MaskOr,
+    /// `() -> (d: mask)`
+    MaskClear,
+    /// `(active: mask, c: mask) -> (saved: mask, kept: mask)`, as is the next: narrows the execution mask.
+    SaveAnd,
+    SaveAndNot,
+    /// `(active: mask, target: label)`, which ends in a conditional branch.
+    BranchIfNone,
+    /// `(base: pointer, offset: imm) -> (words: T)`
+    LoadArgument,
+    /// `(base: pointer, offset: imm) -> (first: T, second: T)`, in consecutive registers.
+    LoadArgumentPair,
+    /// `(word: T, bits: imm) -> (d: T)`, for an argument inside a word.
+    ShiftDown,
+    /// `(word: T) -> (d: mask)`, for an argument that is an `i1`.
+    MaskOfBit,
+    /// `(base: pointer, offset: T)`, once before scratch memory is used.
+    OpenScratch,
+    /// `(value: T, offset: imm)`
+    SpillToScratch,
+    /// `(offset: imm) -> (value: T)`
+    ReloadFromScratch,
+    /// `(carrier: T, value: T, lane: imm) -> (carrier: T)`, whatever the execution mask.
+    SpillToLane,
+    /// `(carrier: T, lane: imm) -> (value: T)`
+    ReloadFromLane,
+    /// `(counts: list)`: until each of the target's counters, in their order, has fallen so far.
+    Wait,
+    /// `(count: imm)`: as long as that many instructions.
+    Pad,
+    /// `()`: ends every hazard that states what is `counted`.
+    Drain,
 }
 
 /// Of the sequences for a role, the first whose signature admits the use is taken.

@@ -29,6 +29,40 @@ pub struct Counter {
     pub awaited_by: Kinds,
 }
 
+impl Counter {
+    pub fn counts(&self, kinds: Kinds) -> bool {
+        kinds.meets(self.ordered) || kinds.meets(self.unordered)
+    }
+}
+
+/// Of a target whose output is an AMDHSA code object: the numbers of its compute unit. Each is a `let` of the same name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CodeObject {
+    /// How many SIMDs the waves of one workgroup are spread over.
+    pub simds: u32,
+    /// The most waves that one SIMD holds.
+    pub max_waves: u32,
+    /// The `per_lane` registers of one SIMD, which its waves take in multiples of `vector_granule`.
+    pub vector_pool: u32,
+    pub vector_granule: u32,
+    /// How many of them `schedule` may spend to hide latency.
+    pub vector_budget: u32,
+    /// Its other registers, if they can run short. Each wave takes `special_scalars` more than it names.
+    pub scalar_pool: Option<u32>,
+    pub special_scalars: u32,
+    /// The scalar registers from this number on are special ones, which a kernel does not declare.
+    pub ordinary_scalars: u32,
+    /// The bytes of workgroup memory that the SIMDs share, and the most that a workgroup may have.
+    pub workgroup_pool: u32,
+    pub workgroup_limit: u32,
+    /// The most bytes of private memory that a work item may have.
+    pub private_limit: u32,
+    /// The fewest scalar registers that a kernel may have preloaded.
+    pub least_preloaded: u32,
+    /// A function from the count of vector registers to further lines of a kernel's descriptor.
+    pub directives: Option<super::FunctionId>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "snake_case")]
 pub enum Ports {
@@ -75,6 +109,10 @@ impl Description {
     /// The register with a bit for each lane that runs. A target that has one runs waves.
     pub fn execution_mask(&self) -> Option<RegisterId> {
         self.target()?.execution_mask
+    }
+
+    pub fn code_object(&self) -> Option<&CodeObject> {
+        self.target()?.code_object.as_ref()
     }
 
     pub fn wave_size(&self) -> Option<u32> {

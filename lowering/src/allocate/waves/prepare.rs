@@ -1,0 +1,96 @@
+//! Brings the control flow into the form that `routes` needs.
+//!
+//! Leaves one block that returns, one back edge for each loop from a block that does nothing else, and no arguments
+//! on the edges of a uniform branch.
+
+use cranelift_entity::SecondaryMap;
+use tdgen::Description;
+
+use crate::ir::{Block, BlockData, Cfg, Edge, Function, Terminator, Value};
+
+pub fn run(description: &Description, function: &mut Function) {
+    merge_exits(function);
+    function.sort_blocks();
+    skip_empty_blocks(function);
+    function.sort_blocks();
+    add_latches(function);
+    for block in function.blocks.keys() {
+        let data = &function.blocks[block];
+        let Terminator::Branch(_, edges) = data.terminator.clone() else { continue };
+        let is_divergent = ends_divergently(description, data);
+        for (at, edge) in edges.iter().enumerate() {
+            if at == 1 && edge.block == edges[0].block || !is_divergent && !edge.arguments.is_empty() {
+                split(function, block, at);
+            }
+        }
+    }
+}
+
+pub fn ends_divergently(description: &Description, block: &BlockData) -> bool {
+    block.insts.last().is_some_and(|inst| description.is_divergent_branch(&description.ops[inst.op]))
+}
+
+fn add_block(function: &mut Function, like: Block, parameters: Vec<Value>, terminator: Terminator) -> Block {
+    let location = function.blocks[like].location.clone();
+    function.blocks.push(BlockData { parameters, insts: Vec::new(), terminator, location })
+}
+
+fn split(function: &mut Function, from: Block, at: usize) {
+    let edge = function.blocks[from].terminator.edges()[at].clone();
+    let between = add_block(function, from, Vec::new(), Terminator::Jump(edge));
+    function.blocks[from].terminator.edges_mut()[at] = Edge::to(between);
+}
+
+/// A lane that is done waits there for the others.
+fn merge_exits(function: &mut Function) {
+    let exit = function.blocks.next_key();
+    let ends = function.blocks.values_mut().filter(|block| block.terminator.edges().is_empty());
+    ends.for_each(|block| block.terminator = Terminator::Jump(Edge::to(exit)));
+    add_block(function, Block::ENTRY, Vec::new(), Terminator::Return(Vec::new()));
+}
+
+/// Lanes that met in a block which does nothing would only part again. Needs the blocks in reverse postorder.
+fn skip_empty_blocks(function: &mut Function) {
+    let cfg = Cfg::new(function);
+    let mut uses = SecondaryMap::<Value, usize>::new();
+    function.blocks.values().flat_map(BlockData::uses).for_each(|value| uses[value] += 1);
+    let mut shortcuts = SecondaryMap::<Block, Option<(Vec<Value>, Edge)>>::new();
+    for block in function.blocks.keys().rev() {
+        let data = &mut function.blocks[block];
+        let is_local = |edge: &Edge| {
+            let passed = edge.arguments.iter().filter(|argument| data.parameters.contains(argument)).count();
+            passed == data.parameters.iter().map(|&parameter| uses[parameter]).sum()
+        };
+        let only_passes_on = matches!(&data.terminator, Terminator::Jump(edge)
+            if data.insts.is_empty() && cfg.loop_headed_by(edge.block).is_none() && edge.block > block && is_local(edge));
+        for edge in data.terminator.edges_mut() {
+            let Some((parameters, onward)) = &shortcuts[edge.block] else { continue };
+            let given =
+                |value: &Value| parameters.iter().position(|it| it == value).map_or(*value, |at| edge.arguments[at]);
+            *edge = Edge { block: onward.block, arguments: onward.arguments.iter().map(given).collect() };
+        }
+        if only_passes_on && cfg.loop_headed_by(block).is_none() {
+            shortcuts[block] = Some((data.parameters.clone(), data.terminator.edges()[0].clone()));
+        }
+    }
+}
+
+fn add_latches(function: &mut Function) {
+    let cfg = Cfg::new(function);
+    for header in cfg.loops.values().map(|it| it.header) {
+        let mut back_edges = Vec::new();
+        for &from in cfg.predecessors[header].iter().filter(|&&from| cfg.dominates(header, from)) {
+            let edges = function.blocks[from].terminator.edges().iter().enumerate();
+            back_edges.extend(edges.filter(|(_, edge)| edge.block == header).map(|(at, _)| (from, at)));
+        }
+        if let [(from, at)] = back_edges[..] {
+            split(function, from, at);
+            continue;
+        }
+        let types = function.types(&function.blocks[header].parameters);
+        let parameters: Vec<Value> = types.into_iter().map(|ty| function.values.push(ty)).collect();
+        let again = Terminator::Jump(Edge { block: header, arguments: parameters.clone() });
+        let latch = add_block(function, header, parameters, again);
+        back_edges.into_iter().for_each(|(from, at)| function.blocks[from].terminator.edges_mut()[at].block = latch);
+    }
+}
