@@ -127,7 +127,6 @@ fn run(description: &Description, module: &mut Module, stage: Stage) -> Result<(
         Structure => structure::run(description, module),
         Select => select::run(description, module),
         Schedule => each_function(module, |function| schedule::run(description, function)),
-        Allocate if description.execution_mask().is_some() => allocate::waves::run(description, module),
         Allocate => each_function(module, |function| allocate::run(description, function)),
         Finalize => each_function(module, |function| finalize::run(description, function)),
         Import | Emit => Ok(()),

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use lowering::amdhsa::Resources;
 use lowering::{Stage, text};
 use tdgen::Description;
-use tdgen::model::Container;
+use tdgen::model::{Container, Target};
 
 use crate::failure::{Failure, Result};
 use crate::input::{Input, Machine, advance, stage_parser};
-use crate::tools::Scratch;
+use crate::tools::{Scratch, command, finish};
 use crate::{output, reflect};
 
 #[derive(clap::Args)]
@@ -23,13 +24,27 @@ pub struct Compile {
     #[arg(long, value_name = "STAGE", value_parser = stage_parser(Stage::Emit))]
     stop_after: Option<Stage>,
 
-    /// Its extension picks the form: `.s`, `.o`, `.spv`, `.spvasm` or `.mlir` [default: standard output]
+    /// Its extension picks the form: `.s`, `.o`, `.hsaco`, `.spv`, `.spvasm` or `.mlir` [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 
     /// Also writes, as JSON, how a host program launches each kernel of a SPIR-V module
     #[arg(long, value_name = "FILE.json", conflicts_with = "stop_after")]
     reflect: Option<PathBuf>,
+
+    /// Also shows, on standard error, the registers, memory and occupancy of each kernel of a code object
+    #[arg(long, conflicts_with = "stop_after")]
+    resources: bool,
+}
+
+fn object(target: &Target, assembly: &str, is_linked: bool) -> Result<Vec<u8>> {
+    let scratch = Scratch::new()?;
+    let object = scratch.assemble(target, assembly, "code.o")?;
+    if !is_linked {
+        return scratch.read("code.o");
+    }
+    finish(command(target, "link", &target.link)?.arg(object).arg("-o").arg(scratch.path("linked")))?;
+    scratch.read("linked")
 }
 
 impl Compile {
@@ -42,18 +57,18 @@ impl Compile {
                 let words = program.spirv(description)?.words();
                 output::write(Some(path), reflect::json(description, &program.module, &words)?.as_bytes())?;
             }
+            for kernel in program.module.functions.iter().filter(|it| self.resources && !it.is_declaration()) {
+                eprintln!("{}: {}", kernel.name, Resources::of(description, kernel));
+            }
             if self.extension() == Some("spv") {
                 return output::write(self.output.as_deref(), &program.spirv(description)?.bytes());
             }
             let text =
                 if last == Stage::Emit { program.assembly(description)? } else { text::print(description, &program) };
-            let bytes = match description.target().filter(|_| self.extension() == Some("o")) {
-                Some(target) => {
-                    let scratch = Scratch::new()?;
-                    scratch.assemble(target, &text, "code.o")?;
-                    scratch.read("code.o")?
-                }
-                None => text.into_bytes(),
+            let bytes = match (description.target(), self.extension()) {
+                (Some(target), Some("o")) => object(target, &text, false)?,
+                (Some(target), Some("hsaco")) => object(target, &text, true)?,
+                _ => text.into_bytes(),
             };
             output::write(self.output.as_deref(), &bytes)
         })
@@ -63,8 +78,15 @@ impl Compile {
         if self.reflect.is_some() && description.target().is_none_or(|target| target.container != Container::Spirv) {
             return Err(Failure::Usage("`--reflect` needs a target that writes SPIR-V".into()));
         }
+        if self.resources && description.code_object().is_none() {
+            return Err(Failure::Usage("`--resources` needs a target that writes code objects".into()));
+        }
         let (Some(target), Some(form)) = (description.target(), self.extension()) else { return Ok(()) };
-        let forms = if target.container == Container::Spirv { ["spv", "spvasm"] } else { ["s", "o"] };
+        let forms: &[&str] = match target.container {
+            Container::Elf => &["s", "o"],
+            Container::Spirv => &["spv", "spvasm"],
+            Container::Amdhsa => &["s", "o", "hsaco"],
+        };
         if form == "mlir" || forms.contains(&form) {
             return Ok(());
         }
@@ -80,13 +102,13 @@ impl Compile {
         match (self.extension(), self.stop_after) {
             (Some("mlir"), None) => Ok(Stage::Finalize),
             (Some("mlir"), Some(Stage::Emit)) => usage("`emit` leaves assembly, which is not `.mlir`".into()),
-            (Some(form @ ("s" | "o" | "spv" | "spvasm")), Some(stage)) if stage != Stage::Emit => {
+            (Some(form @ ("s" | "o" | "hsaco" | "spv" | "spvasm")), Some(stage)) if stage != Stage::Emit => {
                 usage(format!("`{stage}` leaves MLIR, which is not `.{form}`"))
             }
-            (None | Some("mlir" | "s" | "o" | "spv" | "spvasm"), stage) => Ok(stage.unwrap_or(Stage::Emit)),
-            (Some(form), _) => {
-                usage(format!("cannot write a `.{form}` file: the forms are `.s`, `.o`, `.spv`, `.spvasm` and `.mlir`"))
-            }
+            (None | Some("mlir" | "s" | "o" | "hsaco" | "spv" | "spvasm"), stage) => Ok(stage.unwrap_or(Stage::Emit)),
+            (Some(form), _) => usage(format!(
+                "cannot write a `.{form}` file: the forms are `.s`, `.o`, `.hsaco`, `.spv`, `.spvasm` and `.mlir`"
+            )),
         }
     }
 }

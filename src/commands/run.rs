@@ -1,7 +1,7 @@
 //! `rappel run`: compiles a program, calls a function on the target's machine, and shows its buffers and results.
 
-use lowering::Stage;
 use lowering::invoke::Invocation;
+use lowering::{Stage, eval};
 
 use crate::data::Data;
 use crate::failure::Result;
@@ -32,6 +32,17 @@ impl Run {
             {
                 let arrays = self.device.execute(description, api, program, &entry.name, &launch)?;
                 return self.data.show(&launch.outputs, &arrays);
+            }
+            if let Some(wave_size) = description.wave_size().filter(|_| description.code_object().is_some())
+                && let Some(launch) = self.data.launch(description, &entry)?
+            {
+                program.advance(description, Stage::Finalize)?;
+                eprintln!(
+                    "note: no GPU ran this; Rappel interpreted the final instructions on their physical registers"
+                );
+                let (options, mut printed) = (eval::LaunchOptions { steps: u64::MAX, wave_size }, Vec::new());
+                let arrays = eval::evaluate_launch(description, &program, &entry.name, &launch, options, &mut printed);
+                return self.data.show(&launch.outputs, &arrays?);
             }
             let arguments = self.data.arguments(description, &entry)?;
             let call = Invocation::new(description, &entry, &runner::linked_name(&entry.name), &arguments)?;

@@ -18,7 +18,7 @@ mod registers;
 mod rewrite;
 mod variables;
 mod walk;
-pub(crate) mod waves;
+mod waves;
 mod webs;
 
 use tdgen::Description;
@@ -47,6 +47,9 @@ struct Problem<'a> {
 pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     if function.is_declaration() {
         return Ok(());
+    }
+    if description.execution_mask().is_some() {
+        return waves::run(description, function);
     }
     let unfit = || Error::new(&function.location, "the target's convention cannot pass this function's values");
     let boundary = &CallPlaces::new(description, &function.signature).ok_or_else(unfit)?;

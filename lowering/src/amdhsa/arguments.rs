@@ -48,6 +48,11 @@ impl Arguments {
         Ok(arguments)
     }
 
+    /// The hidden arguments are always there, so that a wide load of the last real ones stays inside the segment.
+    pub fn segment_size(&self) -> u32 {
+        (self.hidden + HIDDEN.iter().map(|it| it.1).sum::<u32>()).next_multiple_of(8)
+    }
+
     fn add(&mut self, description: &Description, ty: Type) -> Option<()> {
         let layout = description.layout(ty)?;
         let lane = if ty.is_pointer() { layout.part.bytes() } else { ty.lane().bytes().next_power_of_two() };

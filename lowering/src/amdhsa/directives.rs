@@ -23,7 +23,7 @@ pub fn descriptor(description: &Description, function: &Function, symbol: &str) 
     let mut field = |name: &str, value: u64| put!(text, "\t\t.amdhsa_{name} {value}");
     field("group_segment_fixed_size", used.workgroup_bytes);
     field("private_segment_fixed_size", used.private_bytes);
-    field("kernarg_size", segment_size(&Arguments::of(description, function)?).into());
+    field("kernarg_size", Arguments::of(description, function)?.segment_size().into());
     field("user_sgpr_count", preloads.user_count.into());
     preloads
         .numbers
@@ -51,11 +51,6 @@ pub fn descriptor(description: &Description, function: &Function, symbol: &str) 
     Ok(text)
 }
 
-/// The hidden arguments are always there, so that a wide load of the last real ones stays inside the segment.
-fn segment_size(arguments: &Arguments) -> u32 {
-    (arguments.hidden + HIDDEN.iter().map(|it| it.1).sum::<u32>()).next_multiple_of(8)
-}
-
 pub fn metadata<'f>(description: &Description, kernels: impl Iterator<Item = &'f Function>) -> Result<String> {
     let kernels: String = kernels.map(|function| kernel(description, function)).try_collect()?;
     let list = if kernels.is_empty() { " []" } else { "" };
@@ -78,7 +73,7 @@ fn kernel(description: &Description, function: &Function) -> Result<String> {
     let mut text = String::new();
     put!(text, "  - .name: {}\n    .symbol: {}", string(&function.name), string(&format!("{}.kd", function.name)));
     let mut field = |name: &str, value: u64| put!(text, "    .{name}: {value}");
-    field("kernarg_segment_size", segment_size(&arguments).into());
+    field("kernarg_segment_size", arguments.segment_size().into());
     field("kernarg_segment_align", 16);
     field("group_segment_fixed_size", used.workgroup_bytes);
     field("private_segment_fixed_size", used.private_bytes);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tdgen::Description;
 use tdgen::model::{OpId, RegisterClassId, Statics, Type};
 
-use crate::ir::{Function, Value};
+use crate::ir::{Function, Inst};
 use crate::{Error, Result};
 
 /// In the order of their registers. A variant's spelling is what an op's `let preloaded` says.
@@ -39,11 +39,11 @@ impl Preloaded {
         description.ops[op].preloaded.as_ref()?.parse().ok()
     }
 
-    /// Each value that the function takes from a preloaded register.
-    pub fn all_in(description: &Description, function: &Function) -> Result<Vec<(Preloaded, Value)>> {
+    /// Each instruction that takes a value from a preloaded register.
+    pub fn all_in<'f>(description: &Description, function: &'f Function) -> Result<Vec<(Preloaded, &'f Inst)>> {
         let insts = function.insts().filter_map(|inst| Some((inst, description.ops[inst.op].preloaded.as_ref()?)));
         let read = insts.map(|(inst, name)| match (name.parse(), &inst.results[..]) {
-            (Ok(what), &[value]) => Ok((what, value)),
+            (Ok(what), &[_]) => Ok((what, inst)),
             _ => Err(Error::new(&inst.location, format!("a code object preloads no value named `{name}`"))),
         });
         read.collect()

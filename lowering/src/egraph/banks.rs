@@ -52,7 +52,11 @@ impl Ways<'_, '_> {
                 };
                 for bank in description.classes_of(ty).filter(|&it| !description.is_shared(it) || is_uniform(other)) {
                     let register_class = Some(bank);
-                    class.ways.push(Way { operands: [(other, register_class)][..].into(), register_class, ..way.clone() });
+                    class.ways.push(Way {
+                        operands: [(other, register_class)][..].into(),
+                        register_class,
+                        ..way.clone()
+                    });
                     class.ready.push(ready);
                 }
             }

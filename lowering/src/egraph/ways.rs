@@ -92,7 +92,8 @@ impl<'a, 'd> Ways<'a, 'd> {
         of_branch: impl Fn(Id) -> Option<Vec<Way>>,
     ) -> Self {
         let (order, terminators, banks) = Default::default();
-        let mut ways = Ways { graph, skeleton, classes: vec![Class::default(); graph.size()], order, terminators, banks };
+        let mut ways =
+            Ways { graph, skeleton, classes: vec![Class::default(); graph.size()], order, terminators, banks };
         for (class, refined) in graph.refinements() {
             ways.at(class).ways.push(Way::free(Kind::Same, Some(refined), None));
         }

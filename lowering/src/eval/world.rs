@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tdgen::model::{Atomicity, CoreOp, Datum, Type};
+use tdgen::model::{AddressSpace, Atomicity, CoreOp, Datum, Type};
 use tdgen::semantics::{Byte, Concrete, Fault, Poison, World};
 
 use super::kernel::Workgroup;
@@ -86,17 +86,23 @@ impl World for ProgramWorld {
     }
 
     fn load(&mut self, address: u64, bytes: &mut [Byte]) -> Result<(), Fault> {
+        let address = self.workgroup.as_ref().map_or(address, |workgroup| workgroup.resolve(address));
         self.memory.load(address, bytes)?;
         self.watch(address, bytes.len(), false)
     }
 
     fn store(&mut self, address: u64, bytes: &[Byte]) -> Result<(), Fault> {
+        let address = self.workgroup.as_ref().map_or(address, |workgroup| workgroup.resolve(address));
         self.memory.store(address, bytes)?;
         self.watch(address, bytes.len(), true)
     }
 
     fn atomically(&mut self, how: Option<Atomicity>) {
         self.workgroup.iter_mut().for_each(|workgroup| workgroup.atomicity = how);
+    }
+
+    fn aperture(&self, space: AddressSpace) -> u64 {
+        self.workgroup.as_ref().map_or(0, |workgroup| workgroup.segments.aperture(space))
     }
 
     fn enter_lane(&mut self, lane: u32) {

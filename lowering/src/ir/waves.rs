@@ -19,8 +19,7 @@
 //! - **Kernel arguments** stay the entry block's parameters, each in the first class that holds its type once for the
 //!   wave. `allocate` loads those that are used.
 //! - **Preloaded registers** are pure ops without operands, with `let preloaded`. They may stand anywhere, and often.
-//! - **Memory of the kernel.** `slot`, and the `address` of a global in workgroup memory, may stay, in their type's
-//!   first class; `allocate` lays both out, and makes them constants.
+//! - **Workgroup and private memory** are reached by constant addresses, and `reserve` states how much there is.
 //! - No instruction writes the execution mask, or a register of a lane that is not active.
 
 use cranelift_entity::SecondaryMap;

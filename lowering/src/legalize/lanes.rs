@@ -67,7 +67,9 @@ impl Legalizer<'_, '_> {
         let (mut register, mut lane) = self.register_lane(vector, lane)?;
         for _ in 0..MAX_MOVES {
             (register, lane) = match self.inserted.get(&register) {
-                Some(&(_, scalar, at)) if at == lane => return Some(self.whole(scalar)).filter(|it| it.ty == vector.ty.lane()),
+                Some(&(_, scalar, at)) if at == lane => {
+                    return Some(self.whole(scalar)).filter(|it| it.ty == vector.ty.lane());
+                }
                 Some(&(before, ..)) => (before, lane),
                 None => self.lane_sources.get(&register)?[lane as usize]?,
             };

@@ -175,7 +175,9 @@ impl<'a, 'd> Legalizer<'a, 'd> {
         if self.description.is(op, CoreOp::Const) {
             self.constants[results[0]] = immediates.first().cloned();
         }
-        if let (true, &[vector, scalar], [Datum::Int(lane)]) = (self.description.is(op, CoreOp::Insert), operands, immediates) {
+        if let (true, &[vector, scalar], [Datum::Int(lane)]) =
+            (self.description.is(op, CoreOp::Insert), operands, immediates)
+        {
             self.inserted.insert(results[0], (vector, scalar, *lane as u32));
         }
         self.insts.push(inst);

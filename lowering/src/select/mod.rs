@@ -4,6 +4,7 @@
 //! in the register class that its port wants, and flags are computed right where they are used.
 
 mod flags;
+mod segments;
 mod transfers;
 mod units;
 
@@ -23,6 +24,9 @@ use crate::{Error, Result};
 const NO_BUDGET: Budget = Budget { rounds: 0, nodes: 0 };
 
 pub fn run(description: &Description, module: &mut Module) -> Result<()> {
+    if description.code_object().is_some() {
+        segments::lay_out(description, module)?;
+    }
     let selector = Selector::new(description);
     each_function(module, |function| select(&selector, function))
 }
@@ -60,7 +64,8 @@ fn cover(selector: &Selector, function: &Function, units: &Units, budget: fn(&Gr
             selector.candidates(&graph, class).into_iter().filter(suffices).flat_map(ways_of).collect()
         };
         let branches = |class: Id| {
-            let fits = |it: &Instruction| !(is_uniform(class) && description.is_divergent_branch(&description.ops[it.op]));
+            let fits =
+                |it: &Instruction| !(is_uniform(class) && description.is_divergent_branch(&description.ops[it.op]));
             selector.branches(&graph, class).into_iter().filter(fits).flat_map(|it| ways_of((it, 0))).collect()
         };
         let of_branch = |class: Id| description.values().is_none().then(|| branches(class));

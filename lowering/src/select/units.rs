@@ -120,7 +120,8 @@ impl Untouched {
             address.is_some_and(|&it| skeleton.function.values[it] == AddressSpace::Constant.pointer())
                 || self.stale_from[skeleton.sites.block(site)].is_none_or(|stale| site < stale)
         };
-        !(op.effects.reads && class.is_some_and(|it| description.is_shared(it))) || instruction.sites.iter().all(is_fresh)
+        !(op.effects.reads && class.is_some_and(|it| description.is_shared(it)))
+            || instruction.sites.iter().all(is_fresh)
     }
 }
 
@@ -129,5 +130,5 @@ fn may_change_global(description: &Description, function: &Function, inst: &Inst
     let op = &description.ops[inst.op];
     let space = inst.operands.first().and_then(|&address| AddressSpace::of(function.values[address]));
     let is_nearby = op.core == Some(CoreOp::Store) && matches!(space, Some(AddressSpace::Workgroup | AddressSpace::Private));
-    op.effects.writes && !is_nearby && !matches!(op.core, Some(CoreOp::Barrier | CoreOp::SoleWaveBarrier))
+    op.effects.writes && !is_nearby && !matches!(op.core, Some(CoreOp::Barrier | CoreOp::SoleWaveBarrier | CoreOp::Reserve))
 }

@@ -24,7 +24,7 @@ fn shape_of(role: SequenceRole) -> (&'static [&'static str], Option<&'static str
         CallIndirect => (&["callee"], None, &[]),
         Return | Trap | Drain => (&[], None, &[]),
         Swap | SaveAnd | SaveAndNot => (&["a", "b"], None, &["c", "d"]),
-        Constant | ReloadFromScratch => (&[], Some("imm"), &["value"]),
+        ReloadFromScratch => (&[], Some("imm"), &["value"]),
         MaskAnd | MaskAndNot | MaskOr => (&["a", "b"], None, &["mask"]),
         MaskClear => (&[], None, &["mask"]),
         BranchIfNone => (&["active"], Some("label"), &[]),

@@ -227,7 +227,7 @@ impl Elaborator<'_> {
             .map(|field| self.optional(record, field, Self::command).unwrap_or_default());
         let gpu = self.gpu(record);
         let execution_mask = self.optional(record, "execution_mask", Self::register);
-        let code_object = execution_mask.map(|_| self.code_object(record));
+        let code_object = (container == Container::Amdhsa).then(|| self.code_object(record));
         self.close_record(fields)?;
         let pointer = pointer.filter(|_| convention.is_some() || values.is_some()).ok_or(Problem::SILENT)?;
         self.subjects.targets.push(env.place(name.span));

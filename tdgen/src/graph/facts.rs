@@ -70,7 +70,9 @@ impl<'d> Analyses<'d> {
 }
 
 fn is_short_address(description: &Description, op: OpId, ty: Type) -> bool {
-    ty == Type::I32 && description.marks_spaces() && matches!(description.ops[op].core, Some(CoreOp::Slot | CoreOp::Address))
+    ty == Type::I32
+        && description.marks_spaces()
+        && matches!(description.ops[op].core, Some(CoreOp::Slot | CoreOp::Address))
 }
 
 impl Analysis<Node> for Analyses<'_> {

@@ -124,8 +124,8 @@ impl Builtin {
         use Builtin::*;
         match self {
             IsPow2 | Log2 | CountOnes | TrailingZeros | Len | Sum | All | Any | IsSplat | Bits | Lanes | Size
-            | Bytes | IsFloat | Element | Wider | Narrower | AsInt | Representation | Ptr | Container | Parts
-            | Hex | Number | Name | TypeOf | Has => 1,
+            | Bytes | IsFloat | Element | Wider | Narrower | AsInt | Representation | Ptr | Container | Parts | Hex
+            | Number | Name | TypeOf | Has => 1,
             WaveSize => 0,
             _ => 2,
         }

@@ -86,7 +86,7 @@ pub struct Target {
     /// A register of a class of masks, with a bit for each lane that runs.
     pub execution_mask: Option<RegisterId>,
     pub container: Container,
-    /// Every target with an execution mask has one.
+    /// Set if the container is AMDHSA.
     pub code_object: Option<super::CodeObject>,
     /// Lines that open every assembly file.
     pub preamble: String,
@@ -116,6 +116,7 @@ pub enum Container {
     #[default]
     Elf,
     Spirv,
+    Amdhsa,
 }
 
 impl Description {

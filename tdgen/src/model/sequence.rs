@@ -56,8 +56,6 @@ pub enum SequenceRole {
     Trap,
     /// `(a: T, b: T) -> (b: T, a: T)`. This and the rest serve a target with an execution mask.
     Swap,
-    /// `(value: imm) -> (d: T)`
-    Constant,
     /// `(a: mask, b: mask) -> (d: mask)`, as are the next two. Any may be the execution mask.
     MaskAnd,
     MaskAndNot,

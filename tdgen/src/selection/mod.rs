@@ -133,7 +133,7 @@ impl<'d> Selector<'d> {
         match self.description.ops[op].core {
             _ if self.description.is_given(op) => true,
             Some(core) => {
-                matches!(core, Poison | Call | CallIndirect | Trap | Slot | Alloca | StackSave | StackRestore)
+                matches!(core, Poison | Call | CallIndirect | Trap | Reserve | Slot | Alloca | StackSave | StackRestore)
             }
             None => self.description.ops[op].asm.is_some() && self.description.is_available(op),
         }

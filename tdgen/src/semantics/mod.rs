@@ -18,7 +18,7 @@ pub use routine::{Routine, Values};
 pub use value::{Byte, Concrete, Lane, Poison};
 
 use crate::Description;
-use crate::model::{Atomicity, CoreOp, Datum, OpId, Type};
+use crate::model::{AddressSpace, Atomicity, CoreOp, Datum, OpId, Type};
 
 /// Why an op gave no result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +42,11 @@ pub trait World {
 
     /// The loads and stores up to the next call make one atomic access, or are plain again.
     fn atomically(&mut self, _how: Option<Atomicity>) {}
+
+    /// What an address that counts from the start of this space's memory needs added, to mean the same as any other.
+    fn aperture(&self, _space: AddressSpace) -> u64 {
+        0
+    }
 
     /// What follows is done by this lane of the running wave.
     fn enter_lane(&mut self, _lane: u32) {}

@@ -5,7 +5,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Byte, Concrete, Fault, Lane, Poison, World, atomic, float, integer};
-use crate::model::{CoreOp, Datum, Type};
+use crate::model::{AddressSpace, CoreOp, Datum, Type};
 
 pub fn apply(
     world: &mut dyn World,
@@ -21,6 +21,11 @@ pub fn apply(
         (_, [_, ..], _) if op.is_atomic() => atomic::apply(world, op, operands, immediates, result),
         (WorkItemId | WorkgroupId | WorkgroupSize | WorkgroupCount | SubgroupLane | SubgroupSize | SubgroupId, ..)
         | (Barrier | Fence | ReadLane | Ballot | Printf, ..) => world.perform(op, operands, immediates, result),
+        (PointerTo, [offset], Some(ty)) => {
+            let aperture = u128::from(AddressSpace::of(ty).map_or(0, |space| world.aperture(space)));
+            Ok(Some(Concrete::splat(ty, offset.lanes[0].map(|offset| aperture + offset))))
+        }
+        (Reserve, ..) => Ok(None),
         (Trap, ..) => Err(Fault::Undefined("the program trapped".into())),
         (Address | ExternAddress | Slot | FrameSlot | Alloca | StackSave | StackRestore | Call | CallIndirect, ..) => {
             world.perform(op, operands, immediates, result)
@@ -91,7 +96,6 @@ fn compute(op: CoreOp, operands: &[&Concrete], immediates: &[Datum], ty: Type, p
             from_lanes((0..yes.lanes.len()).map(lane).collect())
         }
         (Bitcast | Wrap | Unwrap | SpaceCast, [a]) => a.bitcast(ty),
-        (PointerTo, [a]) => from_lanes(a.lanes.clone()),
         (Splat, [a]) => Concrete::splat(ty, a.lanes[0]),
         (Extract, [v]) => extract(v, stated_lane()?, poison),
         (ExtractAt, [v, lane]) => extract(v, lane.lanes[0], poison),

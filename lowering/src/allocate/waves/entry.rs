@@ -8,7 +8,7 @@ use tdgen::model::{RegisterClassId, SequenceRole, Type};
 
 use super::code::{Action, Code, Port, Step};
 use crate::amdhsa::{Arguments, Preloaded, Preloads};
-use crate::ir::{Block, Function, Location, Value};
+use crate::ir::{Block, Function, Inst, Location, Value};
 use crate::{Error, Result};
 
 type Classes = SecondaryMap<Value, Option<RegisterClassId>>;
@@ -30,7 +30,7 @@ pub fn steps(code: &mut Code, function: &Function, classes: &Classes, opens_scra
     let parameters = function.blocks[Block::ENTRY].parameters.iter().copied().zip(arguments.parameters.iter().copied());
     let parameters: Vec<(Value, u32)> = parameters.filter(|&(value, _)| used.contains(&value)).collect();
 
-    let asked: Vec<(Preloaded, Value)> = Preloaded::all_in(description, function)?;
+    let asked = Preloaded::all_in(description, function)?;
     let mut wanted: BTreeSet<Preloaded> = asked.iter().map(|&(what, _)| what).collect();
     if !parameters.is_empty() || wanted.contains(&Preloaded::HiddenArguments) {
         wanted.insert(Preloaded::KernargSegmentPtr);
@@ -39,10 +39,10 @@ pub fn steps(code: &mut Code, function: &Function, classes: &Classes, opens_scra
         wanted.extend(Preloaded::FOR_SCRATCH.into_iter().filter(|it| it.op(description).is_some()));
     }
     let mut entry = Entry { code, location: &function.location, steps: Vec::new(), held: IndexMap::new() };
-    entry.take(&Preloads::new(description, wanted))?;
+    entry.take(&Preloads::new(description, wanted), &asked)?;
     entry.open_scratch();
     entry.find_hidden_arguments(asked.iter().any(|it| it.0 == Preloaded::HiddenArguments), arguments.hidden);
-    for (what, value) in asked {
+    for (what, value) in asked.into_iter().map(|(what, inst)| (what, inst.results[0])) {
         let held = entry.held.get(&what).filter(|&&port| Some(entry.code.class(port)) == classes[value]);
         let held =
             held.ok_or_else(|| Error::new(&function.location, format!("`{what}` is in the wrong register class")))?;
@@ -53,7 +53,7 @@ pub fn steps(code: &mut Code, function: &Function, classes: &Classes, opens_scra
 }
 
 impl Entry<'_, '_> {
-    fn take(&mut self, preloads: &Preloads) -> Result<()> {
+    fn take(&mut self, preloads: &Preloads, asked: &[(Preloaded, &Inst)]) -> Result<()> {
         let description = self.code.description;
         let mut copies = Vec::new();
         for &(what, number) in &preloads.numbers {
@@ -61,7 +61,9 @@ impl Entry<'_, '_> {
             let (op, class, ty) = what.op(description).ok_or_else(missing)?;
             let register = *description.register_classes[class].members.get(number as usize).ok_or_else(missing)?;
             let (there, own) = (self.code.pinned(register, ty), self.code.variable(class, ty));
-            self.steps.push(Step::new(Action::Op(op), &[], &[there], self.location));
+            let own_inst = asked.iter().find(|it| it.0 == what).map(|it| (it.1.op, it.1.immediates.clone()));
+            let (op, immediates) = own_inst.unwrap_or((op, Default::default()));
+            self.steps.push(Step { immediates, ..Step::new(Action::Op(op), &[], &[there], self.location) });
             copies.extend(there.units().zip(own.units()));
             self.held.insert(what, own);
         }

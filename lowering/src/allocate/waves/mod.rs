@@ -19,26 +19,17 @@ mod prepare;
 mod ranges;
 mod rewrite;
 mod routes;
-mod segments;
 mod translate;
 
 use tdgen::Description;
 
-pub(crate) use segments::lay_out_memory;
-
 use crate::amdhsa::Resources;
-use crate::ir::{Function, Module};
-use crate::pipeline::each_function;
+use crate::ir::Function;
 use crate::{Error, Result, finalize};
 use order::Order;
 use routes::Routes;
 
-pub fn run(description: &Description, module: &mut Module) -> Result<()> {
-    lay_out_memory(description, module)?;
-    each_function(module, |function| allocate(description, function))
-}
-
-fn allocate(description: &Description, function: &mut Function) -> Result<()> {
+pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     if function.kernel.is_none() {
         let message = format!("`{}` is no kernel, and this target compiles only kernels", function.name);
         return Err(Error::new(&function.location, message));

@@ -4,7 +4,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{self, CoreOp, RegisterClassId, Regrouping, SequenceRole, Type};
+use tdgen::model::{self, CoreOp, RegisterClassId, Regrouping, Type};
 use tdgen::semantics::fold;
 
 use super::code::{Action, Code, Port, Step, Unit};
@@ -114,10 +114,6 @@ impl Translator<'_, '_> {
             (Some(CoreOp::Poison), &[result]) => {
                 let port = self.undefined(self.class(result, location)?, self.function.values[result]);
                 self.code.values[result] = Some(port);
-            }
-            (Some(CoreOp::Const), &[result]) => {
-                let step = Step::sequence(SequenceRole::Constant, &[], &[self.define(result, location)?], location);
-                self.steps.push(Step { immediates: inst.immediates.clone(), ..step });
             }
             (None | Some(CoreOp::Trap | CoreOp::Reserve), _) => {
                 let ports = op.signature.operands.iter().enumerate();

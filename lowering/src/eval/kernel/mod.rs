@@ -5,6 +5,8 @@
 mod lockstep;
 mod printf;
 mod races;
+mod segments;
+mod waves;
 mod workgroup;
 
 use itertools::iproduct;
@@ -12,9 +14,11 @@ use tdgen::Description;
 use tdgen::model::{AddressSpace, Type};
 use tdgen::semantics::{Byte, Concrete, Fault};
 
+use self::segments::Segments;
 pub use self::workgroup::Workgroup;
 use super::interpreter::Interpreter;
 use super::memory::Kind;
+use crate::amdhsa::Resources;
 use crate::invoke::{Array, KernelArgument, Launch};
 use crate::ir::{Function, Location, Module};
 use crate::{Error, Program, Result, Stage};
@@ -52,9 +56,10 @@ impl Interpreter<'_> {
         let location = &self.functions[kernel].location;
         let (arguments, buffers) = self.provide(launch).map_err(|fault| self.explain(fault, location))?;
         self.world.workgroup = Some(Workgroup::new(launch, wave_size));
+        let reserved = Resources::of(self.description, self.functions[kernel]);
         let [width, height, depth] = launch.grid;
         for (z, y, x) in iproduct!(0..depth, 0..height, 0..width) {
-            self.start_workgroup(module, [x, y, z]).map_err(|fault| self.explain(fault, location))?;
+            self.start_workgroup(module, &reserved, [x, y, z]).map_err(|fault| self.explain(fault, location))?;
             self.run_workgroup(kernel, &arguments)?;
         }
         let mut contents = Vec::new();
@@ -97,25 +102,28 @@ impl Interpreter<'_> {
         Ok((parameters, buffers))
     }
 
-    fn start_workgroup(&mut self, module: &Module, id: [u32; 3]) -> Result<(), Fault> {
+    fn start_workgroup(&mut self, module: &Module, reserved: &Resources, id: [u32; 3]) -> Result<(), Fault> {
         self.world.memory.start_workgroup();
         for global in module.globals.iter().filter(|global| global.space == AddressSpace::Workgroup) {
             let address = self.world.memory.allocate(Kind::Workgroup(global.name.clone()), global.size)?;
             self.world.symbols.insert(global.name.clone(), address);
         }
-        self.world.workgroup.iter_mut().for_each(|workgroup| workgroup.start(id));
+        if let Some(workgroup) = &mut self.world.workgroup {
+            workgroup.start(id);
+            workgroup.segments = Segments::new(&mut self.world.memory, reserved, workgroup.work_items())?;
+        }
         Ok(())
     }
 
     fn run_workgroup(&mut self, kernel: usize, arguments: &[Concrete]) -> Result<()> {
         let function = self.functions[kernel];
-        if self.stage.form(self.description) >= Stage::Allocate {
-            return Err(Error::new(&function.location, "the interpreter runs a kernel only before `allocate`"));
-        }
         let parameters = self.parameters(function, arguments).ok_or_else(|| {
             Error::new(&function.location, "the kernel's parameters do not fit the arguments that its source declares")
         })?;
-        self.follow_lanes(kernel, &parameters)
+        match self.stage.form(self.description) >= Stage::Allocate {
+            true => self.follow_waves(kernel, &parameters),
+            false => self.follow_lanes(kernel, &parameters),
+        }
     }
 
     /// The arguments as this stage takes them.

@@ -5,6 +5,7 @@ use tdgen::semantics::{Concrete, Fault, Poison};
 
 use super::printf;
 use super::races::{Race, Races};
+use super::segments::Segments;
 use crate::eval::memory::Kind;
 use crate::eval::world::{Frame, ProgramWorld};
 use crate::invoke::Launch;
@@ -25,6 +26,7 @@ pub struct Workgroup {
     /// Set during an atomic access.
     pub atomicity: Option<Atomicity>,
     pub races: Races,
+    pub segments: Segments,
     /// After a race, the mark of the earlier access.
     pub raced_with: Option<Poison>,
 }
@@ -53,6 +55,7 @@ impl Workgroup {
             at_barrier: false,
             atomicity: None,
             races: Races::new(count, wave_size),
+            segments: Segments::default(),
             raced_with: None,
         }
     }
@@ -61,6 +64,11 @@ impl Workgroup {
     pub fn start(&mut self, id: [u32; 3]) {
         self.id = id;
         self.races.start_workgroup();
+    }
+
+    /// Where a generic address of the running work item lies in the interpreter's memory.
+    pub fn resolve(&self, address: u64) -> u64 {
+        self.segments.resolve(address, self.item)
     }
 
     pub fn work_items(&self) -> u32 {

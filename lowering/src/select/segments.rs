@@ -1,6 +1,6 @@
 //! Gives each slot, and each global in workgroup memory, a constant address in its segment.
 //!
-//! Leaves `const` for them, and a `reserve` at the entry for each segment that a kernel uses.
+//! Leaves `const` for them, which instructions can take as offsets, and a `reserve` at the entry for each segment that a kernel uses.
 
 use std::sync::Arc;
 
@@ -26,17 +26,17 @@ impl Segment {
     }
 }
 
-pub fn lay_out_memory(description: &Description, module: &mut Module) -> Result<()> {
+pub(super) fn lay_out(description: &Description, module: &mut Module) -> Result<()> {
     let shared = module.globals.iter().filter(|global| global.space == AddressSpace::Workgroup);
     let shared: FxHashMap<&Arc<str>, &Global> = shared.map(|global| (&global.name, global)).collect();
     for function in module.functions.iter_mut().filter(|function| !function.is_declaration()) {
-        lay_out(description, &shared, function);
+        lay_out_kernel(description, &shared, function);
         Resources::of(description, function).check(description, function)?;
     }
     Ok(())
 }
 
-fn lay_out(description: &Description, shared: &FxHashMap<&Arc<str>, &Global>, function: &mut Function) {
+fn lay_out_kernel(description: &Description, shared: &FxHashMap<&Arc<str>, &Global>, function: &mut Function) {
     let reserved = Resources::of(description, function);
     let mut workgroup = Segment { size: reserved.workgroup_bytes };
     let mut private = Segment { size: reserved.private_bytes };
