@@ -149,8 +149,22 @@ impl Expr {
         match self {
             Expr::Literal(datum) => Some(datum.clone()),
             Expr::Variable(slot) => statics.get(*slot).cloned(),
-            Expr::Builtin(builtin, arguments) => charge(builtin.apply(description, &all(arguments)?)?, room),
-            Expr::Call(function, arguments) => description.call(*function, all(arguments)?, room),
+            Expr::Builtin(builtin, arguments) => {
+                // Matching spends most of its time here, so the usual counts need no list.
+                let result = match &arguments[..] {
+                    [a] => builtin.apply(description, &[evaluate(a)?]),
+                    [a, b] => builtin.apply(description, &[evaluate(a)?, evaluate(b)?]),
+                    _ => builtin.apply(description, &all(arguments)?),
+                };
+                charge(result?, room)
+            }
+            Expr::Call(function, arguments) => {
+                let mut bound = Statics::default();
+                for argument in arguments {
+                    bound.0.push(Some(evaluate(argument)?));
+                }
+                description.functions[*function].body.evaluate_within(description, &bound, &|_, _| None, room)
+            }
             Expr::If(parts) => evaluate(&parts[if evaluate(&parts[0])?.int()? != 0 { 1 } else { 2 }]),
             Expr::List(items) => items.iter().map(|item| evaluate(item)?.int()).collect(),
             Expr::For { variable, source, item } => {
