@@ -3,6 +3,7 @@
 //! The seed shares each value's cost among its users. Then each choice is tried against the others with exact
 //! counts, so that a value with several users is paid for once and one in a loop is paid for often.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 use tdgen::graph::{Id, Site};
 use tdgen::model::RegisterClassId;
@@ -14,6 +15,9 @@ const LOOP_WEIGHT: u64 = 8;
 const MAX_LOOP_DEPTH: u32 = 6;
 
 const IMPROVEMENT_PASSES: usize = 2;
+
+/// Of a value that is tried to be done without.
+const MAX_READERS: usize = 64;
 
 type Read = (Id, Option<RegisterClassId>);
 
@@ -44,6 +48,9 @@ impl<'a, 'd> Extraction<'a, 'd> {
         for _ in 0..IMPROVEMENT_PASSES {
             let before = extraction.cost;
             extraction.improve();
+            if extraction.ways.graph.description().execution_mask().is_some() {
+                extraction.do_without();
+            }
             if extraction.cost == before {
                 break;
             }
@@ -128,6 +135,40 @@ impl<'a, 'd> Extraction<'a, 'd> {
                 }
             }
         }
+    }
+
+    /// A value that each of its readers could absorb looks free to each, as long as the others keep it.
+    fn do_without(&mut self) {
+        let mut readers = vec![Vec::new(); self.choices.len()];
+        for &class in self.ways.order.iter().filter(|&&class| self.is_needed(class)) {
+            self.chosen(class).classes().for_each(|operand| readers[usize::from(operand)].push(class));
+        }
+        for at in (0..self.ways.order.len()).rev() {
+            let class = self.ways.order[at];
+            let readers = &readers[usize::from(class)];
+            let can_avoid = |&reader: &Id| self.ways.of(reader).ways.iter().any(|way| !way.classes().contains(&class));
+            if !self.is_needed(class) || !(2..=MAX_READERS).contains(&readers.len()) || !readers.iter().all(can_avoid) {
+                continue;
+            }
+            let cost = self.cost;
+            let kept: Vec<usize> = readers.iter().map(|&reader| self.choices[usize::from(reader)].way).collect();
+            readers.iter().for_each(|&reader| self.avoid(reader, class));
+            if self.cost >= cost {
+                readers.iter().zip(kept).for_each(|(&reader, way)| self.choose(reader, way));
+            }
+        }
+    }
+
+    /// Takes the best way for `reader` that does not read `class`, nor anything that is there only to read it.
+    fn avoid(&mut self, reader: Id, class: Id) {
+        let count = |it: &Self| it.choices[usize::from(class)].reads.iter().map(|read| read.1).sum::<u32>();
+        let (before, kept) = (count(self), self.choices[usize::from(reader)].way);
+        let tried = (0..self.ways.of(reader).ways.len()).filter_map(|way| {
+            self.choose(reader, way);
+            (count(self) < before).then_some((self.cost, way))
+        });
+        let best = tried.min().map_or(kept, |(_, way)| way);
+        self.choose(reader, best);
     }
 
     /// The new operands are counted before the old ones are let go, so the work stops where the two ways meet.

@@ -110,11 +110,9 @@ impl Offsets<'_> {
         // An access through a generic pointer finds its memory before it adds the constant.
         let is_generic = self.editor.ty(base) == AddressSpace::Generic.pointer();
         match self.extent(&sum.terms).filter(|&(low, high)| low > i32::MIN.into() && high - low.min(0) <= i32::MAX.into()) {
-            Some((low, _)) if low >= 0 => (Type::I32, 0),
-            Some((low, _)) if !is_generic && (!sum.is_short || sum.constant.abs() <= SMALL as i64 && -low <= SMALL.into()) => {
-                (Type::I32, -low as i64)
-            }
+            Some((low, _)) if low >= 0 && (!sum.is_short || sum.constant >= 0) => (Type::I32, 0),
             _ if sum.is_short => (Type::I32, *self.anchors.entry((base, sum.terms.clone())).or_insert(sum.constant)),
+            Some((low, _)) if !is_generic => (Type::I32, -low as i64),
             _ => (Type::I64, if is_generic { sum.constant } else { 0 }),
         }
     }
