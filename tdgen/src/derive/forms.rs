@@ -1,6 +1,6 @@
 //! Gives an op one form for each way to supply its operands, so that later stages see only plain instructions.
 //!
-//! A form's name ends in a letter for each operand with a source: the initial of its class, or `k` for a constant.
+//! A form's name ends in a letter for each operand with a source: the initial of its registers, or `k` for a constant.
 
 use cranelift_entity::EntityRef;
 use itertools::Itertools;
@@ -101,7 +101,7 @@ fn name(description: &Description, op: &Op, supplies: &[Supply]) -> String {
             (Supply::Class(class), _) => *class,
             (Supply::Usual, source) => *source.classes.first()?,
         };
-        description.register_classes[class].name.chars().next().map(|initial| initial.to_ascii_lowercase())
+        description.initial(class)
     };
     format!("{}_{}", op.name, op.signature.operands.iter().zip(supplies).filter_map(letter).collect::<String>())
 }

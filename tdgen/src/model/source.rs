@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Expr, FunctionId, OpId, RegisterClassId};
+use super::{Description, Expr, FunctionId, OpId, RegisterClassId};
 
 /// `source NAME = VGPR, SGPR { ... }`. Each function takes a type and a constant of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,4 +42,12 @@ pub struct Forms {
     pub others: Vec<Form>,
     /// For a form, the op that was written.
     pub original: Option<OpId>,
+}
+
+impl Description {
+    /// The letter for a class in the name of a form: that of its first register.
+    pub(crate) fn initial(&self, class: RegisterClassId) -> Option<char> {
+        let first = self.register_classes[class].members.first()?;
+        self.registers[*first].name.chars().next().map(|initial| initial.to_ascii_lowercase())
+    }
 }
