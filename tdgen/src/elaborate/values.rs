@@ -21,6 +21,9 @@ impl<'e> Elaborator<'e> {
         Some(Values {
             types: types.into_iter().map(with_features).collect(),
             logical_pointers: self.optional(record, "logical_pointers", Self::known_bool).unwrap_or(false),
+            volatile_across_barriers: self
+                .optional(record, "volatile_across_barriers", Self::known_bool)
+                .unwrap_or(false),
             storage_classes: self.optional(record, "storage_classes", classes).unwrap_or_default(),
             extensions: self.optional(record, "extensions", extensions).unwrap_or_default(),
             printf: self.optional(record, "printf", Self::known_text),

@@ -11,6 +11,8 @@ pub struct Values {
     pub types: Vec<(Type, FeatureSet)>,
     /// A pointer is no number: it names a variable, or an element of one.
     pub logical_pointers: bool,
+    /// A load is volatile if what it gives may be needed after a barrier, so that no driver repeats it there.
+    pub volatile_across_barriers: bool,
     /// What the container calls the memory behind each type of pointer.
     pub storage_classes: Vec<(Type, String)>,
     /// What the container declares along with a feature.

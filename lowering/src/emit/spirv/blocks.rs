@@ -6,6 +6,7 @@ use rspirv::spirv::{LoopControl, Op, SelectionControl, Word};
 
 use super::declarations::ids;
 use super::kernel::KernelWriter;
+use super::volatile;
 use crate::ir::{Block, Terminator};
 use crate::structure::{Region, Regions};
 use crate::{Error, Result};
@@ -23,6 +24,7 @@ impl KernelWriter<'_, '_> {
         function.blocks.keys().for_each(|block| labels[block] = self.declarations.fresh());
         let mut merges = SecondaryMap::new();
         self.find_merges(&Regions::new(function)?.body, &labels, &mut merges, 0)?;
+        let crossing = volatile::crossing(self.declarations.description, function);
         let mut written = Vec::new();
         for (id, block) in &function.blocks {
             for &parameter in block.parameters.iter().filter(|_| id != Block::ENTRY) {
@@ -30,7 +32,11 @@ impl KernelWriter<'_, '_> {
                 self.ids[parameter] = phi.map_err(|message| Error::new(&block.location, message))?;
             }
             for inst in &block.insts {
+                let start = self.code.len();
                 self.inst(inst).map_err(|message| Error::new(&inst.location, message))?;
+                if inst.results.iter().any(|&result| crossing.contains(result)) {
+                    volatile::mark(&mut self.code[start..]);
+                }
             }
             let targets = block.terminator.edges().iter().map(|edge| labels[edge.block]);
             let (op, condition) = match block.terminator {

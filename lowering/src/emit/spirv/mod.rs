@@ -11,6 +11,7 @@ mod parameters;
 mod template;
 mod text;
 mod variables;
+mod volatile;
 
 use rspirv::binary::Assemble;
 use rspirv::spirv::Word;
