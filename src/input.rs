@@ -153,8 +153,8 @@ impl Machine {
         if let (Some(target), None) = (target, &loaded) {
             return Err(Failure::Usage(format!("`{target}` describes no target")));
         }
-        // What `import` leaves fits any target.
-        let is_bound = header.is_some_and(|header| header.stage > Stage::Import);
+        // What `import` leaves fits any target, except that kernels are built for its subgroups.
+        let is_bound = header.is_some_and(|header| header.stage > Stage::Import || header.has_kernels);
         match (printed, &loaded) {
             (Some(printed), None) if is_bound => {
                 return Err(Failure::Usage(format!("the input is for `{printed}`: name its file with `--target`")));

@@ -43,6 +43,12 @@ impl<'a> Editor<'a> {
         result
     }
 
+    /// An op without a result.
+    pub fn effect(&mut self, op: CoreOp, operands: &[Value]) {
+        let inst = self.function.make_inst(self.description.core(op), operands, &[], &[], &self.location);
+        self.push(inst);
+    }
+
     /// Defines a value that already has users.
     pub fn define(&mut self, value: Value, op: CoreOp, operands: &[Value]) {
         let inst = self.function.make_inst(self.description.core(op), operands, &[], &[], &self.location);

@@ -9,6 +9,7 @@ mod atomics;
 mod bits;
 mod booleans;
 mod calls;
+mod exchange;
 mod lanes;
 mod legalizer;
 mod logical;
@@ -28,6 +29,7 @@ use crate::ir::{Block, BlockData, Edge, Function, Inst, Module, Terminator, Valu
 use crate::{Error, Result};
 
 pub fn run(description: &Description, module: &mut Module) -> Result<()> {
+    exchange::run(description, module)?;
     let tables = Tables::new(description);
     let globals = module.globals.iter().map(|global| (&*global.name, global)).collect();
     let called =

@@ -1,6 +1,7 @@
 //! Replaces calls to small functions, and to private ones that are called once, by their bodies.
 //!
-//! On a target without calls it replaces every call, or refuses the program.
+//! On a target without calls it replaces every call, or refuses the program. So it does on one without shuffles,
+//! where only a whole kernel shows whether all work items reach an exchange.
 
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ const MAX_CALLER: usize = 20_000;
 const MAX_FORCED: usize = 1_000_000;
 
 pub(super) fn run(description: &Description, module: &mut Module) -> Result<()> {
-    let is_forced = description.gpu().is_some_and(|gpu| !gpu.calls);
+    let is_forced = description.gpu().is_some_and(|gpu| !gpu.calls || !gpu.shuffles);
     let mut copied = 0;
     let index: FxHashMap<Arc<str>, usize> =
         module.functions.iter().enumerate().map(|(at, it)| (it.name.clone(), at)).collect();
@@ -70,7 +71,7 @@ pub(super) fn run(description: &Description, module: &mut Module) -> Result<()> 
     let mentions_after = mentions(module, &index);
     let mut counts = mentions_before.iter().zip(&mentions_after);
     module.functions.retain(|function| {
-        let is_absorbed = counts.next().is_some_and(|(&before, &after)| before > 0 && after == 0);
+        let is_absorbed = counts.next().is_some_and(|(&before, &after)| (before > 0 || is_forced) && after == 0);
         !is_absorbed || function.visibility == Visibility::Public
     });
     Ok(())

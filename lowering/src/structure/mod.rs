@@ -22,7 +22,7 @@ use tdgen::selection::Coverage;
 pub use uniformity::Uniformity;
 
 use crate::Result;
-use crate::ir::Module;
+use crate::ir::{Function, Module};
 use crate::pipeline::each_function;
 
 pub(crate) fn is_wanted(description: &Description) -> bool {
@@ -35,13 +35,24 @@ pub(crate) fn run(description: &Description, module: &mut Module) -> Result<()> 
     }
     let coverage = Coverage::new(description);
     each_function(module, |function| {
-        tidy::run(description, function);
-        irreducible::give_cycles_one_entry(description, function);
-        rotate::run(description, function);
-        tidy::run(description, function);
-        *function = nest::run(&coverage, function);
-        function.sort_blocks();
-        function.remove_unused(description);
+        restructure(description, &coverage, function);
         Ok(())
     })
+}
+
+/// For an earlier stage that asks what is uniform.
+pub(crate) fn nested_copy(description: &Description, function: &Function) -> Function {
+    let mut copy = function.clone();
+    restructure(description, &Coverage::new(description), &mut copy);
+    copy
+}
+
+fn restructure(description: &Description, coverage: &Coverage, function: &mut Function) {
+    tidy::run(description, function);
+    irreducible::give_cycles_one_entry(description, function);
+    rotate::run(description, function);
+    tidy::run(description, function);
+    *function = nest::run(coverage, function);
+    function.sort_blocks();
+    function.remove_unused(description);
 }

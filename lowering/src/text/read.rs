@@ -27,6 +27,7 @@ pub struct Header {
     pub target: Option<String>,
     /// Those that were on.
     pub features: Option<Vec<String>>,
+    pub has_kernels: bool,
 }
 
 impl Header {
@@ -49,7 +50,8 @@ impl Header {
         let features = attribute(module, key::FEATURES, "an array of strings", |all| {
             all.array()?.into_iter().map(text).collect()
         })?;
-        Ok(Some(Header { stage, target, features }))
+        let has_kernels = module.children().any(|op| op.attribute(key::KERNEL).is_some());
+        Ok(Some(Header { stage, target, features, has_kernels }))
     }
 }
 

@@ -45,7 +45,10 @@ pub fn evaluate_launch(
     let mut interpreter = Interpreter::new(description, program, &no_caller, options.steps)?;
     let kernel = interpreter.functions.iter().position(|function| &*function.name == name && function.kernel.is_some());
     let kernel = kernel.ok_or_else(|| Error::new(&Location::UNKNOWN, format!("there is no kernel `{name}`")))?;
-    let wave_size = description.wave_size().unwrap_or(options.wave_size);
+    let wave_size = match description.gpu() {
+        Some(gpu) if !gpu.shuffles => launch.block.iter().product::<u32>().next_power_of_two(),
+        _ => description.wave_size().unwrap_or(options.wave_size),
+    };
     let outputs = interpreter.run_grid(&program.module, kernel, launch, wave_size);
     *printed = interpreter.world.printed;
     outputs

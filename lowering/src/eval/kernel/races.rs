@@ -63,7 +63,7 @@ pub struct Races {
     events: Vec<Event>,
     /// By page, and for an atomic by address: first of workgroup memory, then of all other.
     histories: [FxHashMap<u64, Box<[History; PAGE_BYTES as usize]>>; 2],
-    published: [FxHashMap<u64, Past>; 2],
+    published: [FxHashMap<u64, (Access, Past)>; 2],
 }
 
 impl Races {
@@ -139,11 +139,12 @@ impl Races {
 
     fn synchronize(&mut self, access: Access, address: u64, writes: bool, how: Atomicity) {
         let (item, memory) = (access.item as usize, usize::from(address >= NEAR));
-        let held = self.published[memory].get(&address).copied().flatten();
+        let last = self.published[memory].get(&address).filter(|(writer, _)| self.share_scope(writer, &access));
+        let held = last.and_then(|&(_, past)| past);
         if writes {
             let own = if how.releases() { self.release(access) } else { self.items[item].fenced };
             let all = self.join(held, own);
-            self.published[memory].insert(address, all);
+            self.published[memory].insert(address, (access, all));
         } else if how.acquires() {
             self.items[item].acquired = self.join(self.items[item].acquired, held);
         } else {
@@ -165,12 +166,18 @@ impl Races {
     }
 
     fn conflict(&self, earlier: &Access, later: &Access) -> bool {
+        !precedes(earlier, later) && !self.share_scope(earlier, later) && !self.was_acquired(earlier, later)
+    }
+
+    /// Whether both are atomic, and each for the other's work item.
+    fn share_scope(&self, earlier: &Access, later: &Access) -> bool {
         let needed = match earlier.group == later.group {
+            true if earlier.item == later.item => Scope::WorkItem,
             true if earlier.item / self.wave_size == later.item / self.wave_size => Scope::Subgroup,
             true => Scope::Workgroup,
             false => Scope::Device,
         };
-        earlier.scope.min(later.scope) < Some(needed) && !precedes(earlier, later) && !self.was_acquired(earlier, later)
+        earlier.scope.min(later.scope) >= Some(needed)
     }
 
     fn was_acquired(&self, earlier: &Access, later: &Access) -> bool {

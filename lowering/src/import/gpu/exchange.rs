@@ -1,4 +1,4 @@
-//! Moves values of any type between work items, as 32-bit words: by `read_lane`, or else through workgroup memory.
+//! Moves values of any type between work items, as 32-bit words: by `read_lane`, or through workgroup memory.
 
 use tdgen::model::{CoreOp, Datum, Gpu, Type};
 
@@ -87,6 +87,13 @@ impl Builder<'_> {
         self.join_words(&words, array.ty)
     }
 
+    /// What `value` is in another lane.
+    pub(super) fn read_lane(&mut self, value: Value, lane: Value) -> Value {
+        let words = self.split_words(value).into_iter();
+        let words: Parts = words.map(|word| self.op(CoreOp::ReadLane, &[word, lane], &[], Type::I32)).collect();
+        self.join_words(&words, self.ty(value))
+    }
+
     /// A bit for each lane that runs this.
     pub(super) fn active_lanes(&mut self, gpu: Gpu) -> Value {
         let (all, is_narrow) = (self.truth(true), gpu.wave_size.is_some_and(|lanes| lanes <= 32));
@@ -104,26 +111,6 @@ impl<'d> Importer<'_, 'd> {
         SharedArray { base: self.exchange_area(u64::from(word_count(ty)) * u64::from(length)), ty, length }
     }
 
-    /// What `value` is in another lane.
-    pub(super) fn read_lane(&mut self, gpu: Gpu, value: Value, lane: Value) -> Value {
-        let ty = self.code.ty(value);
-        if gpu.shuffles {
-            let words = self.code.split_words(value).into_iter();
-            let words: Parts =
-                words.map(|word| self.code.op(CoreOp::ReadLane, &[word, lane], &[], Type::I32)).collect();
-            return self.code.join_words(&words, ty);
-        }
-        let array = self.shared_array(ty, self.code.most_work_items());
-        let (own, count) = (self.code.linear_id(), self.code.work_items());
-        self.code.store_shared(array, own, value);
-        self.code.effect(CoreOp::Barrier, &[]);
-        let exists = self.code.compare(CoreOp::Ult, lane, count);
-        let lane = self.code.select(exists, lane, own);
-        let read = self.code.load_shared(array, lane);
-        self.code.effect(CoreOp::Barrier, &[]);
-        read
-    }
-
     pub(super) fn shuffle(&mut self, op: Operation<'d>, gpu: Gpu) -> Result<Parts> {
         let (operands, lane) = (self.flattened(&op.operands()), self.code.subgroup_lane(gpu));
         let (value, offset, width) = (operands[0], operands[1], operands[2]);
@@ -135,7 +122,7 @@ impl<'d> Importer<'_, 'd> {
             _ => return Err(refuse(op, "its mode is not supported")),
         };
         let [takes_part, is_inside] = [lane, source].map(|lane| self.code.compare(CoreOp::Ult, lane, width));
-        Ok([self.read_lane(gpu, value, source), self.code.binary(CoreOp::And, takes_part, is_inside)][..].into())
+        Ok([self.code.read_lane(value, source), self.code.binary(CoreOp::And, takes_part, is_inside)][..].into())
     }
 
     pub(super) fn rotate(&mut self, op: Operation<'d>, gpu: Gpu) -> Parts {
@@ -145,7 +132,7 @@ impl<'d> Importer<'_, 'd> {
         let ahead = self.code.with_word(CoreOp::Add, lane, offset);
         let [within, first] = [(ahead, width - 1), (lane, -width)].map(|(a, b)| self.code.with_word(CoreOp::And, a, b));
         let (source, width) = (self.code.add(first, within), self.code.constant(Type::I32, Datum::Int(width)));
-        let value = self.read_lane(gpu, self.value(op.operands()[0]), source);
+        let value = self.code.read_lane(self.value(op.operands()[0]), source);
         [value, self.code.compare(CoreOp::Ult, lane, width)][..].into()
     }
 
@@ -162,6 +149,6 @@ impl<'d> Importer<'_, 'd> {
                 self.code.lowest_lane(active)
             }
         };
-        Ok(Parts::from_elem(self.read_lane(gpu, operands[0], lane), 1))
+        Ok(Parts::from_elem(self.code.read_lane(operands[0], lane), 1))
     }
 }

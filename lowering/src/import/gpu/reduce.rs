@@ -123,7 +123,7 @@ impl<'d> Importer<'_, 'd> {
         self.doubling(cluster.stride, cluster.end, value, |importer, distance, own| {
             let (partner, exists) = importer.partner(cluster, lane, distance);
             let partner = importer.code.select(exists, partner, lane);
-            let other = importer.read_lane(gpu, own, partner);
+            let other = importer.code.read_lane(own, partner);
             let (low, high) = match combine {
                 // Which of two zeros these give is open, so their order shows.
                 Combine::Region(_) | Combine::With(CoreOp::Fminnum | CoreOp::Fmaxnum) => {
