@@ -1,6 +1,6 @@
 //! Tests that run a program: in the interpreter after every stage, and on the target's machine.
 //!
-//! Each printed stage must also pass `mlir-opt`, and compile from there to the same assembly.
+//! Each printed stage must also pass `mlir-opt`, and compile from there to the same assembly or module.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,9 +10,11 @@ use std::{env, fs};
 use libtest_mimic::Failed;
 
 use crate::shell::{self, directives, quoted};
+use crate::targets;
 
 const STAGES: [&str; 8] = ["import", "simplify", "legalize", "structure", "select", "schedule", "allocate", "finalize"];
 
+#[derive(Clone, Copy)]
 pub enum Expectation {
     /// The `.expected` file beside the program.
     InFile,
@@ -30,32 +32,47 @@ struct Test {
 }
 
 pub fn run(path: &Path, text: &str, expectation: Expectation) -> Result<(), Failed> {
-    let test = Test::new(path, text)?;
+    targets::of(text).iter().try_for_each(|target| run_on(path, text, target, expectation))
+}
+
+pub fn run_on(path: &Path, text: &str, target: &str, expectation: Expectation) -> Result<(), Failed> {
+    let test = Test::new(path, text, target)?;
     let expected = test.outputs("eval", &test.input)?;
     if let Expectation::InFile = expectation {
         compare_with_file(&path.with_extension("expected"), &expected)?;
     }
-    let assembly = test.rappel("compile", &test.input, "")?;
-    for stage in STAGES {
-        test.check_stage(stage, &expected, &assembly)?;
+    let code = test.code(&test.input, "")?;
+    targets::validate_modules(test.scratch.path())?;
+    // Without registers, the last stages change nothing.
+    for stage in STAGES.into_iter().take_while(|&stage| stage != "schedule" || !targets::writes_spirv(target)) {
+        test.check_stage(stage, &expected, &code)?;
     }
     compare("the output of `run`", &test.outputs("run", &test.input)?, &expected)
 }
 
 impl Test {
-    fn new(path: &Path, text: &str) -> Result<Test, Failed> {
-        let target = directives(text, "TARGET").pop().unwrap_or("neon".into());
+    fn new(path: &Path, text: &str, target: &str) -> Result<Test, Failed> {
         let (dialects, mut calls) = (directives(text, "DIALECT"), directives(text, "CALL"));
         let mut options = format!("--threads 1 --target {target}");
         options.extend(dialects.iter().map(|dialect| format!(" --dialect {dialect}")));
         options.extend(directives(text, "FEATURES").iter().map(|features| format!(" --features {features}")));
         calls.resize(calls.len().max(1), String::new());
-        let descriptions = [vec![target], dialects].concat();
+        let descriptions = [vec![target.into()], dialects].concat();
         Ok(Test { input: quoted(path), descriptions, options, calls, scratch: tempfile::tempdir()? })
     }
 
     fn rappel(&self, command: &str, input: &str, more: &str) -> Result<String, Failed> {
         shell::run(&format!("rappel {command} {input} {} {more}", self.options))
+    }
+
+    /// The assembly, or the words of a SPIR-V module, one in each line.
+    fn code(&self, input: &str, more: &str) -> Result<String, Failed> {
+        if !targets::writes_spirv(&self.descriptions[0]) {
+            return self.rappel("compile", input, more);
+        }
+        let module = self.scratch.path().join("module.spv");
+        self.rappel("compile", input, &format!("{more} -o {}", quoted(&module)))?;
+        Ok(fs::read(module)?.chunks(4).map(|word| format!("{word:02x?}\n")).collect())
     }
 
     /// Of each call, under the line that asks for it.
@@ -71,14 +88,14 @@ impl Test {
         self.calls.iter().map(output).collect()
     }
 
-    fn check_stage(&self, stage: &str, expected: &str, assembly: &str) -> Result<(), Failed> {
+    fn check_stage(&self, stage: &str, expected: &str, code: &str) -> Result<(), Failed> {
         let file = |name: &str| quoted(&self.scratch.path().join(format!("{stage}{name}.mlir")));
         let (printed, reprinted) = (file(""), file(".reprinted"));
         self.rappel("compile", &self.input, &format!("--stop-after {stage} -o {printed}"))?;
         shell::run(&format!("mlir-opt --irdl-file={} {printed} -o {reprinted}", quoted(&self.irdl()?)))?;
         compare(&format!("the output after `{stage}`"), &self.outputs("eval", &printed)?, expected)?;
-        let resumed = self.rappel("compile", &reprinted, &format!("--start-after {stage}"))?;
-        compare(&format!("the assembly from `--start-after {stage}`"), &resumed, assembly)
+        let resumed = self.code(&reprinted, &format!("--start-after {stage}"))?;
+        compare(&format!("the code from `--start-after {stage}`"), &resumed, code)
     }
 
     fn irdl(&self) -> Result<PathBuf, Failed> {
@@ -98,6 +115,7 @@ impl Test {
 fn compare_with_file(path: &Path, output: &str) -> Result<(), Failed> {
     if env::var_os("RAPPEL_BLESS").is_some() {
         fs::write(path, output)?;
+        return Ok(());
     }
     let missing = |why| format!("cannot read {}: {why}. RAPPEL_BLESS=1 writes it", path.display());
     compare("the output of `eval`", output, &fs::read_to_string(path).map_err(missing)?)

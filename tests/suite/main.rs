@@ -5,6 +5,7 @@ mod execution;
 mod random_flow;
 mod script;
 mod shell;
+mod targets;
 mod types;
 
 use std::path::{Path, PathBuf};
@@ -27,18 +28,28 @@ fn main() -> io::Result<ExitCode> {
             trials.push(Trial::test(&name, move || script::run(&path, &text)).with_kind("script"));
         }
         if is_program(&path) && (!is_script || !directives(&text, "CALL").is_empty()) {
-            let run = move || execution::run(&path, &text, Expectation::InFile);
-            trials.push(Trial::test(&name, run).with_kind("execution"));
+            trials.extend(executions(&name, &path, &text, targets::of(&text), Expectation::InFile));
         }
     }
     if let Some(folder) = env::var_os("RAPPEL_KERNELS") {
         for path in files(Path::new(&folder))?.into_iter().filter(|path| is_program(path)) {
             let (name, text) = (format!("kernels{}", path.display()), fs::read_to_string(&path)?);
-            let run = move || execution::run(&path, &text, Expectation::FromInterpreter);
-            trials.push(Trial::test(name, run).with_kind("execution"));
+            let is_gpu = text.contains("known_block_size") && directives(&text, "TARGET").is_empty();
+            let targets = targets::of(if is_gpu { "// TARGET: gpus" } else { &text });
+            trials.extend(executions(&name, &path, &text, targets, Expectation::FromInterpreter));
         }
     }
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}
+
+/// One for each target.
+fn executions(name: &str, path: &Path, text: &str, targets: Vec<String>, expectation: Expectation) -> Vec<Trial> {
+    let trial = |target: &String| {
+        let name = if targets.len() == 1 { name.into() } else { format!("{name}@{target}") };
+        let (path, text, target) = (path.to_owned(), text.to_owned(), target.clone());
+        Trial::test(name, move || execution::run_on(&path, &text, &target, expectation)).with_kind("execution")
+    };
+    targets.iter().map(trial).collect()
 }
 
 fn is_program(path: &Path) -> bool {

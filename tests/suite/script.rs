@@ -5,6 +5,7 @@ use std::path::Path;
 use libtest_mimic::Failed;
 
 use crate::shell::{self, directives, quoted};
+use crate::targets;
 
 pub fn run(path: &Path, text: &str) -> Result<(), Failed> {
     let scratch = tempfile::tempdir()?;
@@ -15,5 +16,5 @@ pub fn run(path: &Path, text: &str) -> Result<(), Failed> {
     for line in directives(text, "RUN") {
         shell::run(&line.split("%%").map(substitute).collect::<Vec<_>>().join("%"))?;
     }
-    Ok(())
+    targets::validate_modules(scratch.path())
 }
