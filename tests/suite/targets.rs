@@ -8,7 +8,8 @@ use libtest_mimic::Failed;
 use crate::shell::{self, directives, quoted};
 
 /// Names that stand for several targets in a `TARGET` line.
-const GROUPS: [(&str, &[&str]); 2] = [("gpus", &["vulkan", "opencl"]), ("gpus_with_shuffles", &["vulkan"])];
+const GROUPS: [(&str, &[&str]); 2] =
+    [("gpus", &["vulkan", "opencl"]), ("gpus_with_shuffles", &["vulkan", "gfx900", "gfx942", "gfx1100"])];
 
 pub fn of(text: &str) -> Vec<String> {
     let line = directives(text, "TARGET").pop().unwrap_or("neon".into());

@@ -46,13 +46,17 @@ pub(super) fn expand(tables: &Tables, function: &mut Function) {
 
 impl Expander<'_, '_> {
     fn has(&mut self, op: CoreOp, address: Value, ty: Type, how: Atomicity) -> bool {
-        let (id, pointer, trial) = (self.editor.description.core(op), self.editor.ty(address), &mut self.trial);
-        *self.answers.entry((id, pointer, ty, how.immediates())).or_insert_with(|| {
+        let (id, pointer) = (self.editor.description.core(op), self.editor.ty(address));
+        let Expander { editor, trial, answers } = self;
+        *answers.entry((id, pointer, ty, how.immediates())).or_insert_with(|| {
             let values = trial.description.ops[id].signature.operands.len() - 1;
             let types = std::iter::once(pointer).chain(std::iter::repeat_n(ty, values));
-            let operands: Result<Vec<Parts>, _> = types.map(|ty| trial.fresh(ty)).collect();
+            let Ok(operands) = types.map(|ty| trial.fresh(ty)).collect::<Result<Vec<Parts>, _>>() else { return false };
             let result = Some(ty).filter(|_| op != CoreOp::AtomicStore);
-            operands.and_then(|operands| trial.apply(id, &operands, &how.immediates(), result)).is_ok()
+            let inst =
+                editor.function.make_inst(id, &[address], &how.immediates(), result.as_slice(), &editor.location);
+            let marked = trial.in_spaces(editor.function, &inst, &operands);
+            marked.unwrap_or_else(|| trial.apply(id, &operands, &inst.immediates, result)).is_ok()
         })
     }
 
