@@ -30,7 +30,7 @@ pub fn legalize(description: &Description) -> String {
             continue;
         }
         let parameters = op.signature.type_parameters.iter().map(|parameter| &parameter.name).join(" ");
-        text += &format!("\n{} {parameters}", description.op_name(id)).trim_end();
+        text += format!("\n{} {parameters}", description.op_name(id)).trim_end();
         text += &format!("\n  legal {}\n", if legal.is_empty() { "nowhere".into() } else { legal.join(", ") });
         text.extend(rows.iter().map(|it| row(description, op, it)));
     }
