@@ -1,5 +1,5 @@
 // Lanes leave a loop one by one and by two exits, and meet again at the barriers of the loop around it.
-// TARGET: vulkan
+// TARGET: gpus
 
 !buffer = memref<16xi32>
 

@@ -1,5 +1,5 @@
 // From the innermost of three loops, lanes go on with each loop around it, or leave them all.
-// TARGET: vulkan
+// TARGET: gpus
 
 !buffer = memref<16xi32>
 

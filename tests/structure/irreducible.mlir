@@ -1,5 +1,5 @@
 // A cycle of three blocks that lanes enter at any of them, within a cycle of two entries.
-// TARGET: vulkan
+// TARGET: gpus
 
 !buffer = memref<16xi32>
 

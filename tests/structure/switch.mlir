@@ -1,5 +1,5 @@
 // A switch in a loop, with cases that fall through, share a block, go round again, leave the loop and return.
-// TARGET: vulkan
+// TARGET: gpus
 
 !buffer = memref<16xi32>
 

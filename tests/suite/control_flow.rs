@@ -1,4 +1,4 @@
-//! Runs random control flow in the interpreter before and after `structure`, and on each driver.
+//! Runs random control flow in the interpreter before and after `structure`, and then on each kind of GPU target.
 //!
 //! The verifier checks the shapes that the stage leaves, and `run` validates the module.
 //! `RAPPEL_SEEDS=500` tries more functions.
@@ -12,12 +12,12 @@ use libtest_mimic::{Failed, Trial};
 use crate::random_flow;
 use crate::shell::{self, quoted};
 
-const TARGETS: [&str; 2] = ["vulkan", "opencl"];
+const TARGETS: [&str; 4] = ["vulkan", "opencl", "gfx942", "gfx1100"];
 const LANES: u64 = 16;
 const FUNCTIONS_IN_KERNEL: u64 = 8;
 
 pub fn trials() -> Vec<Trial> {
-    let count: u64 = env::var("RAPPEL_SEEDS").ok().and_then(|count| count.parse().ok()).unwrap_or(24);
+    let count: u64 = env::var("RAPPEL_SEEDS").ok().and_then(|count| count.parse().ok()).unwrap_or(16);
     let trial = |(at, first): (usize, u64)| {
         let (target, first) = (TARGETS[at], first + 100_000 * at as u64);
         let run = move || check(target, first..first + FUNCTIONS_IN_KERNEL);
