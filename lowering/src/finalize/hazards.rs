@@ -33,6 +33,8 @@ enum Item {
     Inst(usize),
     Pad(u32),
     Drain,
+    /// A hazard, and how many instructions it still asks for.
+    Hint(usize, u32),
 }
 
 struct Hazards<'a> {
@@ -47,6 +49,7 @@ pub fn resolve(description: &Description, function: &mut Function) -> Result<()>
     let mut entries = entry_states(function, |block, open| drop(hazards.through(block, open)));
     let orders: Vec<_> =
         function.blocks.keys().map(|block| (block, hazards.through(block, &mut entries[block]))).collect();
+    let table = hazards.table;
     for (block, items) in orders {
         let (old, location) =
             (std::mem::take(&mut function.blocks[block].insts), function.blocks[block].location.clone());
@@ -56,12 +59,17 @@ pub fn resolve(description: &Description, function: &mut Function) -> Result<()>
             let insts = match item {
                 Item::Inst(at) => vec![old[at].clone()],
                 Item::Pad(count) => sequence(SequenceRole::Pad, &[count.into()])?,
+                Item::Hint(at, left) => sequence(SequenceRole::Hint, &[hint_code(table[at], left).into()])?,
                 Item::Drain => sequence(SequenceRole::Drain, &[])?,
             };
             function.blocks[block].insts.extend(insts);
         }
     }
     Ok(())
+}
+
+fn hint_code(hazard: &Hazard, left: u32) -> u32 {
+    hazard.hint.unwrap_or(0).saturating_add(hazard.distance - left)
 }
 
 fn is_among(held: &HeldRegisters, ports: Ports) -> bool {
@@ -77,12 +85,13 @@ impl Hazards<'_> {
                 Some(pad @ Item::Pad(_)) => {
                     self.filler(insts, &rest, open).and_then(|at| rest.remove(at)).map_or(pad, Item::Inst)
                 }
-                Some(drain) => drain,
+                Some(remedy) => remedy,
                 None => rest.pop_front().map_or(Item::Inst(next), Item::Inst),
             };
             match item {
                 Item::Inst(at) => self.issue(&insts[at], open),
                 Item::Pad(count) => self.pass(open, |hazard| if hazard.counted.is_none() { count } else { 0 }),
+                Item::Hint(hazard, left) => open.0.retain(|&(at, _), &mut other| at != hazard || other > left),
                 Item::Drain => self.pass(open, |hazard| if hazard.counted.is_some() { u32::MAX } else { 0 }),
             }
             items.push(item);
@@ -99,8 +108,12 @@ impl Hazards<'_> {
                 inst.registers(self.description, self.function).filter(|it| is_among(it, hazard.second_ports));
             kinds.meets(hazard.second) && !kinds.meets(hazard.except) && named.any(|held| held.contains(register))
         };
-        let (&(at, _), &left) = open.0.iter().filter(applies).max_by_key(|(_, left)| **left)?;
-        Some(if self.table[at].counted.is_some() { Item::Drain } else { Item::Pad(left) })
+        let (&(at, _), &left) = open.0.iter().filter(applies).max_by_key(|&(&(at, _), &left)| (self.table[at].hint.is_none(), left))?;
+        Some(match self.table[at] {
+            Hazard { hint: Some(_), .. } => Item::Hint(at, left),
+            Hazard { counted: Some(_), .. } => Item::Drain,
+            _ => Item::Pad(left),
+        })
     }
 
     /// The position in `rest` of a pure instruction that depends on none before it.

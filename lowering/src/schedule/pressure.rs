@@ -4,10 +4,11 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{CoreOp, RegisterClassId};
+use tdgen::model::{CoreOp, RegisterClass, RegisterClassId};
 
+use crate::amdhsa::register_limit;
 use crate::ir::{Block, BlockData, Cfg, Function, Value};
 
 /// How much worse it is to lack a register than to use one that must be saved.
@@ -17,6 +18,8 @@ const SPILL_WEIGHT: i32 = 8;
 struct Footprint {
     /// `None` for a value that takes no register.
     class: Option<RegisterClassId>,
+    /// How many registers it takes.
+    span: i32,
     is_flags: bool,
     viewed: Option<Value>,
     /// The block, and the index of the instruction unless it is a parameter.
@@ -31,31 +34,33 @@ pub struct Footprints {
     /// Each parameter that a block's edges give an argument to, with that argument.
     passed: SecondaryMap<Block, Vec<(Value, Value)>>,
     cfg: Cfg,
+    /// For each class, how many registers are free to use, and how many more there are at a price.
+    supply: SmallVec<[(i32, i32); 4]>,
 }
 
 impl Footprints {
     pub fn new(description: &Description, function: &Function) -> Footprints {
         let (mut values, mut passed) = (SecondaryMap::<_, Footprint>::new(), SecondaryMap::<_, Vec<_>>::new());
-        let footprint = |class: Option<RegisterClassId>, definition| {
+        let classes = function.register_classes(description);
+        let footprint = |value: Value, takes_register: bool, definition| {
+            let class = classes[value];
+            let span = class.map_or(0, |class| description.span(class, function.values[value]) as i32);
             let is_flags = class.is_some_and(|class| !description.register_classes[class].copyable);
-            Footprint { class: class.filter(|_| !is_flags), is_flags, definition, ..Footprint::default() }
+            let class = class.filter(|_| takes_register && !is_flags).map(|class| description.register_file(class));
+            Footprint { class, span, is_flags: is_flags && takes_register, definition, ..Footprint::default() }
         };
         let cfg = Cfg::new(function);
         for &block in &cfg.order {
             let data = &function.blocks[block];
             for &parameter in &data.parameters {
-                values[parameter] =
-                    footprint(description.default_class(function.values[parameter]), Some((block, None)));
+                values[parameter] = footprint(parameter, true, Some((block, None)));
             }
             for (at, inst) in data.insts.iter().enumerate() {
                 let op = &description.ops[inst.op];
                 let viewed = inst.operands.first().filter(|_| op.is_view()).map(|&it| values[it].viewed.unwrap_or(it));
                 let takes_register = !op.is_branch() && op.core != Some(CoreOp::Poison) && viewed.is_none();
-                for (index, &result) in inst.results.iter().enumerate() {
-                    let class = op.signature.results.get(index).and_then(|port| port.class);
-                    let class = class.or_else(|| description.default_class(function.values[result]));
-                    values[result] =
-                        Footprint { viewed, ..footprint(class.filter(|_| takes_register), Some((block, Some(at)))) };
+                for &result in &inst.results {
+                    values[result] = Footprint { viewed, ..footprint(result, takes_register, Some((block, Some(at)))) };
                 }
             }
             for value in data.uses() {
@@ -67,7 +72,7 @@ impl Footprints {
                     .extend(function.blocks[edge.block].parameters.iter().copied().zip(edge.arguments.iter().copied()));
             }
         }
-        Footprints { values, passed, cfg }
+        Footprints { values, passed, cfg, supply: supply(description, function) }
     }
 
     /// The value whose register this one is.
@@ -95,6 +100,24 @@ impl Footprints {
     }
 }
 
+/// The price is that of saving a register for the caller, or that fewer waves fit on the machine.
+fn supply(description: &Description, function: &Function) -> SmallVec<[(i32, i32); 4]> {
+    let preserved = description.convention().into_iter().flat_map(|it| it.preserved.iter().chain(&it.preserved_low));
+    let preserved: Vec<_> = preserved.collect();
+    let of_class = |(id, class): (_, &RegisterClass)| match description.code_object().filter(|_| class.per_lane) {
+        Some(unit) => {
+            let limit = register_limit(description, function, id);
+            (limit.min(unit.vector_budget) as i32, limit.saturating_sub(unit.vector_budget) as i32)
+        }
+        None => {
+            let usable = class.members.iter().filter(|&&it| !description.registers[it].reserved);
+            let (saved, free): (Vec<_>, Vec<_>) = usable.partition(|it| preserved.contains(it));
+            (free.len() as i32, saved.len() as i32)
+        }
+    };
+    description.register_classes.iter().map(of_class).collect()
+}
+
 /// The distinct values that an instruction reads and writes, as indices into `Pressure::values`.
 #[derive(Clone)]
 struct Traffic {
@@ -105,8 +128,8 @@ struct Traffic {
 #[derive(Clone)]
 pub struct Pressure {
     insts: Vec<Traffic>,
-    /// The class of each value that the block names, and whether it is live.
-    values: Vec<(usize, bool)>,
+    /// The class and span of each value that the block names, and whether it is live.
+    values: Vec<(usize, i32, bool)>,
     /// For each class, how many more values are live than it has registers that need no saving.
     overflow: SmallVec<[i32; 4]>,
     /// And how many it has that do.
@@ -122,7 +145,7 @@ impl Pressure {
             let class = footprints.values[value].class?;
             Some(*indices.entry(value).or_insert_with(|| {
                 let is_read = footprints.values[value].last_reader.is_some();
-                values.push((class.index(), is_read && footprints.outlives(block, value)));
+                values.push((class.index(), footprints.values[value].span, is_read && footprints.outlives(block, value)));
                 values.len() as u32 - 1
             }))
         };
@@ -135,18 +158,10 @@ impl Pressure {
             insts.push(Traffic { reads, writes: inst.results.iter().filter_map(|&it| index(it)).collect() });
         }
         for at in data.terminator.uses().filter_map(|value| indices.get(&footprints.root(value))) {
-            values[*at as usize].1 = true;
+            values[*at as usize].2 = true;
         }
-        let mut overflow: SmallVec<[i32; 4]> = smallvec![0; description.register_classes.len()];
-        let mut callee_saved = overflow.clone();
-        description.registers.values().for_each(|it| overflow[it.class.index()] -= i32::from(!it.reserved));
-        let conventions = description.convention().into_iter();
-        for &id in conventions.flat_map(|convention| convention.preserved.iter().chain(&convention.preserved_low)) {
-            let register = &description.registers[id];
-            callee_saved[register.class.index()] += i32::from(!register.reserved);
-            overflow[register.class.index()] += i32::from(!register.reserved);
-        }
-        values.iter().for_each(|&(class, is_live)| overflow[class] += i32::from(is_live));
+        let (mut overflow, callee_saved): (SmallVec<[i32; 4]>, _) = footprints.supply.iter().map(|it| (-it.0, it.1)).unzip();
+        values.iter().for_each(|&(class, span, is_live)| overflow[class] += span * i32::from(is_live));
         Pressure { insts, values, overflow, callee_saved }
     }
 
@@ -160,7 +175,7 @@ impl Pressure {
     pub fn growth(&self, inst: usize, slack: i32) -> i32 {
         let count = |values: &[u32], live: bool| {
             let values = values.iter().map(|&at| self.values[at as usize]);
-            values.filter(|&(class, is_live)| is_live == live && self.overflow[class] > -slack).count() as i32
+            values.filter(|&(class, _, is_live)| is_live == live && self.overflow[class] > -slack).map(|it| it.1).sum::<i32>()
         };
         count(&self.insts[inst].reads, false) - count(&self.insts[inst].writes, true)
     }
@@ -168,8 +183,8 @@ impl Pressure {
     pub fn step_above(&mut self, inst: usize) {
         let Traffic { reads, writes } = &self.insts[inst];
         for (&at, live) in writes.iter().map(|at| (at, false)).chain(reads.iter().map(|at| (at, true))) {
-            let (class, is_live) = &mut self.values[at as usize];
-            self.overflow[*class] += i32::from(live) - i32::from(*is_live);
+            let (class, span, is_live) = &mut self.values[at as usize];
+            self.overflow[*class] += *span * (i32::from(live) - i32::from(*is_live));
             *is_live = live;
         }
     }

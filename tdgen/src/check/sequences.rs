@@ -36,7 +36,7 @@ fn shape_of(role: SequenceRole) -> (&'static [&'static str], Option<&'static str
         SpillToScratch => (&["value"], Some("imm"), &[]),
         SpillToLane => (&["carrier", "value"], Some("imm"), &["carrier"]),
         Wait => (&[], Some("list"), &[]),
-        Pad => (&[], Some("imm"), &[]),
+        Pad | Hint => (&[], Some("imm"), &[]),
     }
 }
 

@@ -93,6 +93,7 @@ impl Elaborator<'_> {
             except: self.optional(record, "except", Self::kinds).unwrap_or_default(),
             distance: self.required(record, "distance", Self::known_u32).unwrap_or_default(),
             counted: self.optional(record, "counted", Self::kinds),
+            hint: self.optional(record, "hint", Self::known_u32),
             cleared_by: self.optional(record, "cleared_by", Self::kinds).unwrap_or_default(),
         };
         self.description.hazards.push(hazard);

@@ -91,6 +91,8 @@ pub enum SequenceRole {
     Pad,
     /// `()`: ends every hazard that states what is `counted`.
     Drain,
+    /// `(code: imm)`: tells the hardware what the next instruction will wait for.
+    Hint,
 }
 
 /// Of the sequences for a role, the first whose signature admits the use is taken.

@@ -92,6 +92,9 @@ pub struct Hazard {
     pub counted: Option<Kinds>,
     /// One of these between the two is enough.
     pub cleared_by: Kinds,
+    /// If set, the hardware would stall by itself, and the remedy is the sequence `hint`. It is given this number,
+    /// plus how many counted instructions lie between the two.
+    pub hint: Option<u32>,
 }
 
 /// What an op with an empty `asm` does with the registers of its operands.
