@@ -40,16 +40,15 @@ enum Item {
 struct Hazards<'a> {
     description: &'a Description,
     function: &'a Function,
-    table: Vec<&'a Hazard>,
+    table: &'a [&'a Hazard],
 }
 
 pub fn resolve(description: &Description, function: &mut Function) -> Result<()> {
-    let table = description.hazards.iter().filter(|hazard| description.enabled.includes(hazard.requires)).collect();
-    let hazards = Hazards { description, function, table };
+    let table: Vec<&Hazard> = description.hazards.iter().filter(|hazard| description.enabled.includes(hazard.requires)).collect();
+    let hazards = Hazards { description, function, table: &table };
     let mut entries = entry_states(function, |block, open| drop(hazards.through(block, open)));
     let orders: Vec<_> =
         function.blocks.keys().map(|block| (block, hazards.through(block, &mut entries[block]))).collect();
-    let table = hazards.table;
     for (block, items) in orders {
         let (old, location) =
             (std::mem::take(&mut function.blocks[block].insts), function.blocks[block].location.clone());

@@ -6,7 +6,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{CoreOp, RegisterClass, RegisterClassId};
+use tdgen::model::{CoreOp, RegisterClass, RegisterClassId, RegisterId};
 
 use crate::amdhsa::register_limit;
 use crate::ir::{Block, BlockData, Cfg, Function, Value};
@@ -103,7 +103,7 @@ impl Footprints {
 /// The price is that of saving a register for the caller, or that fewer waves fit on the machine.
 fn supply(description: &Description, function: &Function) -> SmallVec<[(i32, i32); 4]> {
     let preserved = description.convention().into_iter().flat_map(|it| it.preserved.iter().chain(&it.preserved_low));
-    let preserved: Vec<_> = preserved.collect();
+    let preserved: Vec<&RegisterId> = preserved.collect();
     let of_class = |(id, class): (_, &RegisterClass)| match description.code_object().filter(|_| class.per_lane) {
         Some(unit) => {
             let limit = register_limit(description, function, id);
@@ -111,7 +111,7 @@ fn supply(description: &Description, function: &Function) -> SmallVec<[(i32, i32
         }
         None => {
             let usable = class.members.iter().filter(|&&it| !description.registers[it].reserved);
-            let (saved, free): (Vec<_>, Vec<_>) = usable.partition(|it| preserved.contains(it));
+            let (saved, free) = usable.copied().partition::<Vec<_>, _>(|it| preserved.contains(&it));
             (free.len() as i32, saved.len() as i32)
         }
     };

@@ -31,7 +31,6 @@ fn shape_of(role: SequenceRole) -> (&'static [&'static str], Option<&'static str
         LoadArgument => (&["base"], Some("imm"), &["words"]),
         LoadArgumentPair => (&["base"], Some("imm"), &["first", "second"]),
         ShiftDown | ReloadFromLane => (&["source"], Some("imm"), &["value"]),
-        MaskOfBit => (&["word"], None, &["mask"]),
         OpenScratch => (&["base", "offset"], None, &[]),
         SpillToScratch => (&["value"], Some("imm"), &[]),
         SpillToLane => (&["carrier", "value"], Some("imm"), &["carrier"]),

@@ -73,8 +73,6 @@ pub enum SequenceRole {
     LoadArgumentPair,
     /// `(word: T, bits: imm) -> (d: T)`, for an argument inside a word.
     ShiftDown,
-    /// `(word: T) -> (d: mask)`, for an argument that is an `i1`.
-    MaskOfBit,
     /// `(base: pointer, offset: T)`, once before scratch memory is used.
     OpenScratch,
     /// `(value: T, offset: imm)`

@@ -2,16 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
-use tdgen::model::{RegisterClassId, SequenceRole, Type};
+use tdgen::model::{SequenceRole, Type};
 
+use super::Classes;
 use super::code::{Action, Code, Port, Step};
 use crate::amdhsa::{Arguments, Preloaded, Preloads};
 use crate::ir::{Block, Function, Inst, Location, Value};
 use crate::{Error, Result};
-
-type Classes = SecondaryMap<Value, Option<RegisterClassId>>;
 
 /// The most words that one load fetches, in a pair of values.
 const WIDEST_LOAD: u32 = 8;
@@ -98,13 +96,11 @@ impl Entry<'_, '_> {
                 self.steps.push(step.with(offset % 4 * 8));
                 sources = vec![shifted];
             }
-            let class = classes[value].ok_or_else(|| Error::new(self.location, format!("no register holds `{ty}`")))?;
-            let own = self.code.variable(class, ty);
+            let class = classes[value].filter(|&class| class == self.code.class(base));
+            let unheld = || Error::new(self.location, format!("no scalar register holds an argument of type `{ty}`"));
+            let own = self.code.variable(class.ok_or_else(unheld)?, ty);
             self.code.values[value] = Some(own);
-            self.steps.push(match class == self.code.class(base) {
-                true => self.code.define_by_copy(sources.iter().map(|it| it.first).zip(own.units()), self.location),
-                false => Step::sequence(SequenceRole::MaskOfBit, &sources, &[own], self.location),
-            });
+            self.steps.push(self.code.define_by_copy(sources.iter().map(|it| it.first).zip(own.units()), self.location));
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ mod assign;
 mod check;
 mod code;
 mod entry;
+mod exits;
 mod linearize;
 mod moves;
 mod order;
@@ -19,24 +20,31 @@ mod prepare;
 mod ranges;
 mod rewrite;
 mod routes;
+mod shortcuts;
 mod translate;
 
+use cranelift_entity::SecondaryMap;
 use tdgen::Description;
+use tdgen::model::RegisterClassId;
 
 use crate::amdhsa::Resources;
-use crate::ir::Function;
+use crate::ir::{Function, Value};
 use crate::{Error, Result, finalize};
 use order::Order;
 use routes::Routes;
+
+type Classes = SecondaryMap<Value, Option<RegisterClassId>>;
 
 pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     if function.kernel.is_none() {
         let message = format!("`{}` is no kernel, and this target compiles only kernels", function.name);
         return Err(Error::new(&function.location, message));
     }
-    prepare::run(description, function);
+    let mut classes = function.register_classes(description);
+    shortcuts::run(description, function, &classes);
+    prepare::run(description, function, &mut classes);
+    exits::run(description, function, &mut classes);
     let order = Order::impose(function)?;
-    let classes = function.register_classes(description);
     let routes = Routes::new(description, function, &order, &classes);
     let attempt = |opens_scratch| {
         let mut code = translate::run(description, function, &classes, opens_scratch)?;

@@ -6,14 +6,15 @@
 use cranelift_entity::SecondaryMap;
 use tdgen::Description;
 
+use super::Classes;
 use crate::ir::{Block, BlockData, Cfg, Edge, Function, Terminator, Value};
 
-pub fn run(description: &Description, function: &mut Function) {
+pub fn run(description: &Description, function: &mut Function, classes: &mut Classes) {
     merge_exits(function);
     function.sort_blocks();
     skip_empty_blocks(function);
     function.sort_blocks();
-    add_latches(function);
+    add_latches(function, classes);
     for block in function.blocks.keys() {
         let data = &function.blocks[block];
         let Terminator::Branch(_, edges) = data.terminator.clone() else { continue };
@@ -24,6 +25,7 @@ pub fn run(description: &Description, function: &mut Function) {
             }
         }
     }
+    function.sort_blocks();
 }
 
 pub fn ends_divergently(description: &Description, block: &BlockData) -> bool {
@@ -75,7 +77,7 @@ fn skip_empty_blocks(function: &mut Function) {
     }
 }
 
-fn add_latches(function: &mut Function) {
+fn add_latches(function: &mut Function, classes: &mut Classes) {
     let cfg = Cfg::new(function);
     for header in cfg.loops.values().map(|it| it.header) {
         let mut back_edges = Vec::new();
@@ -89,6 +91,7 @@ fn add_latches(function: &mut Function) {
         }
         let types = function.types(&function.blocks[header].parameters);
         let parameters: Vec<Value> = types.into_iter().map(|ty| function.values.push(ty)).collect();
+        parameters.iter().zip(&function.blocks[header].parameters).for_each(|(&new, &old)| classes[new] = classes[old]);
         let again = Terminator::Jump(Edge { block: header, arguments: parameters.clone() });
         let latch = add_block(function, header, parameters, again);
         back_edges.into_iter().for_each(|(from, at)| function.blocks[from].terminator.edges_mut()[at].block = latch);

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 use tdgen::Description;
-use tdgen::model::RegisterClassId;
 
+use super::Classes;
 use super::order::Order;
 use super::prepare::ends_divergently;
 use crate::ir::{Block, BlockData, Function, Inst, Terminator, Value};
@@ -71,7 +71,7 @@ impl Routes {
         description: &Description,
         function: &Function,
         order: &Order,
-        classes: &SecondaryMap<Value, Option<RegisterClassId>>,
+        classes: &Classes,
     ) -> Routes {
         let (of, joins) = Default::default();
         let mut routes = Routes { of, joins, is_harmless: SecondaryMap::new(), changed: true };
@@ -186,7 +186,7 @@ fn is_harmless(
     description: &Description,
     block: Block,
     data: &BlockData,
-    classes: &SecondaryMap<Value, Option<RegisterClassId>>,
+    classes: &Classes,
 ) -> bool {
     let op = |inst: &Inst| &description.ops[inst.op];
     let is_quiet = |inst: &Inst| {
@@ -196,6 +196,11 @@ fn is_harmless(
     let is_shared = |&value: &Value| classes[value].is_some_and(|class| !description.varies_by_lane(class));
     let mut passed_on = data.terminator.edges().iter().filter(|edge| edge.block > block).flat_map(|it| &it.arguments);
     let code = data.insts.iter().filter(|inst| op(inst).asm.is_some() && !op(inst).only_regroups());
-    let limit = if matches!(data.terminator, Terminator::Jump(_)) { UNSKIPPED } else { 1 };
+    let limit = match &data.terminator {
+        // A latch is without lanes only once for all the rounds of its loop.
+        Terminator::Jump(edge) if edge.block <= block => usize::MAX,
+        Terminator::Jump(_) => UNSKIPPED,
+        _ => 1,
+    };
     data.insts.iter().all(is_quiet) && code.count() <= limit && !passed_on.any(is_shared)
 }

@@ -1,12 +1,12 @@
 //! Turns each block's instructions into steps. Regroupings, ties, tuples and fixed registers all become copies, most
 //! of which `assign` then makes needless.
 
-use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::model::{self, CoreOp, RegisterClassId, Regrouping, Type};
 use tdgen::semantics::fold;
 
+use super::Classes;
 use super::code::{Action, Code, Port, Step, Unit};
 use super::entry;
 use crate::ir::{Block, Function, Inst, Location, Value};
@@ -15,14 +15,14 @@ use crate::{Error, Result};
 struct Translator<'a, 'f> {
     code: Code<'a>,
     function: &'f Function,
-    classes: &'f SecondaryMap<Value, Option<RegisterClassId>>,
+    classes: &'f Classes,
     steps: Vec<Step>,
 }
 
 pub fn run<'a>(
     description: &'a Description,
     function: &Function,
-    classes: &SecondaryMap<Value, Option<RegisterClassId>>,
+    classes: &Classes,
     opens_scratch: bool,
 ) -> Result<Code<'a>> {
     let mask = description.execution_mask().ok_or_else(|| Error::new(&function.location, "the target has no waves"))?;
