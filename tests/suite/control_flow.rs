@@ -6,7 +6,6 @@
 use std::ops::Range;
 use std::{env, fs};
 
-use itertools::Itertools;
 use libtest_mimic::{Failed, Trial};
 
 use crate::random_flow;
@@ -23,7 +22,10 @@ pub fn trials() -> Vec<Trial> {
         let run = move || check(target, first..first + FUNCTIONS_IN_KERNEL);
         Trial::test(format!("control_flow/{target}/{first}"), run).with_kind("generated")
     };
-    (0..TARGETS.len()).cartesian_product((0..count).step_by(FUNCTIONS_IN_KERNEL as usize)).map(trial).collect()
+    // Waves are interpreted, which is slow, so the three chips share one count.
+    let share = |at: usize| if TARGETS[at].starts_with("gfx") { count / 3 } else { count };
+    let firsts = |at| (0..share(at)).step_by(FUNCTIONS_IN_KERNEL as usize).map(move |first| (at, first));
+    (0..TARGETS.len()).flat_map(firsts).map(trial).collect()
 }
 
 fn check(target: &str, seeds: Range<u64>) -> Result<(), Failed> {

@@ -44,7 +44,8 @@ struct Hazards<'a> {
 }
 
 pub fn resolve(description: &Description, function: &mut Function) -> Result<()> {
-    let table: Vec<&Hazard> = description.hazards.iter().filter(|hazard| description.enabled.includes(hazard.requires)).collect();
+    let table: Vec<&Hazard> =
+        description.hazards.iter().filter(|hazard| description.enabled.includes(hazard.requires)).collect();
     let hazards = Hazards { description, function, table: &table };
     let mut entries = entry_states(function, |block, open| drop(hazards.through(block, open)));
     let orders: Vec<_> =
@@ -107,7 +108,8 @@ impl Hazards<'_> {
                 inst.registers(self.description, self.function).filter(|it| is_among(it, hazard.second_ports));
             kinds.meets(hazard.second) && !kinds.meets(hazard.except) && named.any(|held| held.contains(register))
         };
-        let (&(at, _), &left) = open.0.iter().filter(applies).max_by_key(|&(&(at, _), &left)| (self.table[at].hint.is_none(), left))?;
+        let (&(at, _), &left) =
+            open.0.iter().filter(applies).max_by_key(|&(&(at, _), &left)| (self.table[at].hint.is_none(), left))?;
         Some(match self.table[at] {
             Hazard { hint: Some(_), .. } => Item::Hint(at, left),
             Hazard { counted: Some(_), .. } => Item::Drain,

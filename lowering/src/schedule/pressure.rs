@@ -145,7 +145,11 @@ impl Pressure {
             let class = footprints.values[value].class?;
             Some(*indices.entry(value).or_insert_with(|| {
                 let is_read = footprints.values[value].last_reader.is_some();
-                values.push((class.index(), footprints.values[value].span, is_read && footprints.outlives(block, value)));
+                values.push((
+                    class.index(),
+                    footprints.values[value].span,
+                    is_read && footprints.outlives(block, value),
+                ));
                 values.len() as u32 - 1
             }))
         };
@@ -160,7 +164,8 @@ impl Pressure {
         for at in data.terminator.uses().filter_map(|value| indices.get(&footprints.root(value))) {
             values[*at as usize].2 = true;
         }
-        let (mut overflow, callee_saved): (SmallVec<[i32; 4]>, _) = footprints.supply.iter().map(|it| (-it.0, it.1)).unzip();
+        let (mut overflow, callee_saved): (SmallVec<[i32; 4]>, _) =
+            footprints.supply.iter().map(|it| (-it.0, it.1)).unzip();
         values.iter().for_each(|&(class, span, is_live)| overflow[class] += span * i32::from(is_live));
         Pressure { insts, values, overflow, callee_saved }
     }
@@ -175,7 +180,10 @@ impl Pressure {
     pub fn growth(&self, inst: usize, slack: i32) -> i32 {
         let count = |values: &[u32], live: bool| {
             let values = values.iter().map(|&at| self.values[at as usize]);
-            values.filter(|&(class, _, is_live)| is_live == live && self.overflow[class] > -slack).map(|it| it.1).sum::<i32>()
+            values
+                .filter(|&(class, _, is_live)| is_live == live && self.overflow[class] > -slack)
+                .map(|it| it.1)
+                .sum::<i32>()
         };
         count(&self.insts[inst].reads, false) - count(&self.insts[inst].writes, true)
     }

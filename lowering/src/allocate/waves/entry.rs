@@ -100,7 +100,8 @@ impl Entry<'_, '_> {
             let unheld = || Error::new(self.location, format!("no scalar register holds an argument of type `{ty}`"));
             let own = self.code.variable(class.ok_or_else(unheld)?, ty);
             self.code.values[value] = Some(own);
-            self.steps.push(self.code.define_by_copy(sources.iter().map(|it| it.first).zip(own.units()), self.location));
+            self.steps
+                .push(self.code.define_by_copy(sources.iter().map(|it| it.first).zip(own.units()), self.location));
         }
         Ok(())
     }

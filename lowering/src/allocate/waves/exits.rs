@@ -62,7 +62,9 @@ impl Mover<'_> {
 
     fn compute_masks_after_loop(&mut self, exit: Block) {
         let &[from] = &self.cfg.predecessors[exit][..] else { return };
-        let Some(left) = self.cfg.loops_around(from).take_while(|&id| !self.cfg.is_in_loop(exit, id)).last() else { return };
+        let Some(left) = self.cfg.loops_around(from).take_while(|&id| !self.cfg.is_in_loop(exit, id)).last() else {
+            return;
+        };
         let edges = self.function.blocks[from].terminator.edges().iter().filter(|edge| edge.block == exit);
         let arguments: Vec<Value> = edges.flat_map(|edge| edge.arguments.clone()).collect();
         let mut insts = Vec::new();

@@ -67,12 +67,7 @@ pub struct Routes {
 }
 
 impl Routes {
-    pub fn new(
-        description: &Description,
-        function: &Function,
-        order: &Order,
-        classes: &Classes,
-    ) -> Routes {
+    pub fn new(description: &Description, function: &Function, order: &Order, classes: &Classes) -> Routes {
         let (of, joins) = Default::default();
         let mut routes = Routes { of, joins, is_harmless: SecondaryMap::new(), changed: true };
         for (block, data) in &function.blocks {
@@ -182,12 +177,7 @@ fn join_of(description: &Description, function: &Function, order: &Order, block:
 }
 
 /// Whether the block is short, and changes nothing that matters when no lane is active.
-fn is_harmless(
-    description: &Description,
-    block: Block,
-    data: &BlockData,
-    classes: &Classes,
-) -> bool {
+fn is_harmless(description: &Description, block: Block, data: &BlockData, classes: &Classes) -> bool {
     let op = |inst: &Inst| &description.ops[inst.op];
     let is_quiet = |inst: &Inst| {
         let is_counted = description.counters.iter().any(|counter| counter.counts(op(inst).kinds));

@@ -35,7 +35,8 @@ fn join_straight_runs(function: &mut Function) {
         while let Terminator::Jump(edge) = function.blocks[block].terminator.clone()
             && cfg.predecessors[edge.block].len() == 1
         {
-            let BlockData { parameters, insts, terminator, location } = std::mem::take(&mut function.blocks[edge.block]);
+            let BlockData { parameters, insts, terminator, location } =
+                std::mem::take(&mut function.blocks[edge.block]);
             for (parameter, argument) in parameters.into_iter().zip(edge.arguments) {
                 given[parameter] = Some(argument);
             }
@@ -55,7 +56,8 @@ fn bypass_blocks(description: &Description, function: &mut Function, classes: &C
     let mut homes = SecondaryMap::<Value, Option<Block>>::new();
     function.blocks.iter().for_each(|(block, data)| data.definitions().for_each(|it| homes[it] = Some(block)));
     let used_elsewhere = function.blocks.iter().flat_map(|(block, data)| data.uses().map(move |it| (block, it)));
-    let needed: FxHashSet<Block> = used_elsewhere.filter_map(|(user, it)| homes[it].filter(|&home| home != user)).collect();
+    let needed: FxHashSet<Block> =
+        used_elsewhere.filter_map(|(user, it)| homes[it].filter(|&home| home != user)).collect();
     for block in function.blocks.keys().rev().filter(|&it| !needed.contains(&it) && cfg.loop_headed_by(it).is_none()) {
         if !may_be_bypassed(description, &function.blocks[block], classes) {
             continue;
@@ -88,7 +90,12 @@ fn learn(description: &Description, function: &Function, inst: &Inst, known: &mu
 }
 
 /// The edge by which a lane that comes by `edge` leaves again, if it needs nothing that the block computes.
-fn onward(description: &Description, function: &Function, edge: &Edge, known: &FxHashMap<Value, Datum>) -> Option<Edge> {
+fn onward(
+    description: &Description,
+    function: &Function,
+    edge: &Edge,
+    known: &FxHashMap<Value, Datum>,
+) -> Option<Edge> {
     let data = &function.blocks[edge.block];
     let Terminator::Branch(condition, edges) = &data.terminator else { return None };
     let given: FxHashMap<Value, Value> = data.parameters.iter().copied().zip(edge.arguments.iter().copied()).collect();
