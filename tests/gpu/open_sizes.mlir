@@ -1,6 +1,6 @@
 // A kernel that states no sizes: the count of its work items, by a reduction, and that of its workgroups.
 // Vulkan needs the size of a workgroup when it compiles.
-// TARGET: opencl
+// TARGET: opencl, gfx1100
 // CALL: --grid 2 --block 1
 // CALL: --grid 2,3 --block 7,5,2
 gpu.module @kernels {

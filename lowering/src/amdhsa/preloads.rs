@@ -62,6 +62,10 @@ impl Preloaded {
         self <= FlatScratchInit
     }
 
+    pub fn is_packed(self) -> bool {
+        matches!(self, WorkitemIdsX | WorkitemIdsXy | WorkitemIdsXyz)
+    }
+
     /// For an id of a work item, the last dimension that it covers.
     pub fn work_item_dimension(self) -> Option<u32> {
         match self {
@@ -90,9 +94,9 @@ impl Preloads {
         let user_count = (2 * user.len() as u32).max(least.saturating_sub(system.len() as u32));
         let scalar_count = user_count + system.len() as u32;
         let ids =
-            rest.into_iter().filter_map(|it| Some((it, if it < WorkitemIdsX { it.work_item_dimension()? } else { 0 })));
+            rest.into_iter().filter_map(|it| Some((it, if it.is_packed() { 0 } else { it.work_item_dimension()? })));
         let scalars = user.into_iter().zip((0..).step_by(2)).chain(system.into_iter().zip(user_count..));
-        let numbers = scalars.chain(ids.filter(|it| it.0 != HiddenArguments)).collect();
+        let numbers = scalars.chain(ids).collect();
         Preloads { numbers, user_count, scalar_count }
     }
 

@@ -124,12 +124,8 @@ impl<'a> Expander<'a> {
         if self.try_sequence(role, operands, immediates, results) {
             return Ok(());
         }
-        let ports = operands
-            .iter()
-            .chain(results)
-            .map(|&(register, ty)| format!("{}: {ty}", self.description.registers[register].name));
-        let arguments = itertools::join(ports.chain(immediates.iter().map(i64::to_string)), ", ");
-        Err(Error::new(&self.location, format!("the target has no `{role}` sequence for ({arguments})")))
+        let immediates: Vec<Datum> = immediates.iter().map(|&value| Datum::Int(value.into())).collect();
+        Err(Request::new(role, operands, &immediates, results).missing(self.description, &self.location))
     }
 
     pub fn try_sequence(

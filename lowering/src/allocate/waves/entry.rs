@@ -1,5 +1,6 @@
 //! The first steps of a kernel: it takes what is preloaded, opens its scratch memory, and loads its arguments.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
@@ -28,7 +29,12 @@ pub fn steps(code: &mut Code, function: &Function, classes: &Classes, opens_scra
     let parameters = function.blocks[Block::ENTRY].parameters.iter().copied().zip(arguments.parameters.iter().copied());
     let parameters: Vec<(Value, u32)> = parameters.filter(|&(value, _)| used.contains(&value)).collect();
 
-    let asked = Preloaded::all_in(description, function)?;
+    let mut asked = Preloaded::all_in(description, function)?;
+    // Packed ids are all in one register, which the op with the most of them stands for.
+    asked.sort_by_key(|&(what, _)| Reverse(what));
+    if let Some(widest) = asked.iter().map(|it| it.0).find(|what| what.is_packed()) {
+        asked.iter_mut().filter(|it| it.0.is_packed()).for_each(|it| it.0 = widest);
+    }
     let mut wanted: BTreeSet<Preloaded> = asked.iter().map(|&(what, _)| what).collect();
     if !parameters.is_empty() || wanted.contains(&Preloaded::HiddenArguments) {
         wanted.insert(Preloaded::KernargSegmentPtr);

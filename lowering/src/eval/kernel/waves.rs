@@ -75,7 +75,9 @@ impl<'a> Wave<'a> {
 
     fn active_lanes(&self) -> Vec<u32> {
         let is_active = |&lane: &u32| {
-            self.description.execution_mask().is_none_or(|mask| self.read(mask, lane, Type::I1).lanes[0] == Ok(1))
+            let place = self.description.execution_mask().map(|mask| self.locate(mask, lane));
+            let bit = place.and_then(|(file, copy, start, bit)| Some(self.files[file][copy].get(start)?.ok()? >> bit?));
+            bit.is_some_and(|bit| bit & 1 == 1)
         };
         (0..self.size).filter(is_active).collect()
     }
