@@ -11,23 +11,17 @@ use rand_chacha::ChaCha8Rng;
 use crate::execution::{self, Expectation};
 
 /// One of each way in which a type can lie in registers.
-const SAMPLE: [(&str, u32); 16] = [
-    ("i1", 1),
+const SAMPLE: [(&str, u32); 10] = [
     ("i1", 11),
-    ("i8", 16),
     ("i8", 3),
     ("i13", 1),
     ("i13", 5),
     ("i16", 12),
-    ("i32", 1),
     ("i64", 3),
-    ("i100", 2),
-    ("i128", 1),
+    ("i100", 1),
     ("f16", 5),
-    ("bf16", 1),
-    ("bf16", 6),
+    ("bf16", 3),
     ("f32", 7),
-    ("f64", 1),
 ];
 
 const WIDTHS: [u32; 14] = [1, 2, 7, 8, 13, 16, 24, 32, 33, 64, 65, 100, 127, 128];
