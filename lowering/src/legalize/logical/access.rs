@@ -59,6 +59,9 @@ impl Tracer<'_> {
             ..address
         };
         match op {
+            _ if variable.element.is_float() && ty.bits() < variable.element.bits() => {
+                Err(self.refuse("a variable with atomic floats cannot be accessed in smaller pieces"))
+            }
             CoreOp::Load => Ok(Some(self.gather(ty, |it, lane| {
                 let address = lane_at(it, lane);
                 it.load_lane(variable, address, ty.lane())
@@ -94,8 +97,7 @@ impl Tracer<'_> {
                 true => self.editor.core(CoreOp::AtomicLoad, &[pointer], &relaxed(variable), element),
                 false => self.editor.core(CoreOp::Load, &[pointer], &[], element),
             };
-            let word = self.bitcast(word, element.as_int());
-            let low = self.editor.core(CoreOp::Lshr, &[word, position], &[], element.as_int());
+            let low = self.editor.core(CoreOp::Lshr, &[word, position], &[], element);
             self.editor.core(CoreOp::Trunc, &[low], &[], lane.as_int())
         };
         self.bitcast(bits, lane)
@@ -117,7 +119,7 @@ impl Tracer<'_> {
 
     /// Clears the lane's bits and sets them anew. No one may read the lane in between, so two atomics do no harm.
     fn store_part(&mut self, variable: &Variable, address: Pointer, value: Value) {
-        let (lane, word) = (self.editor.ty(value).as_int(), variable.element.as_int());
+        let (lane, word) = (self.editor.ty(value).as_int(), variable.element);
         let (pointer, position) = self.element_around(variable, address);
         let lanes = [self.editor.constant(lane, -1), self.bitcast(value, lane)];
         let [ones, bits] = lanes.map(|lane| {
@@ -140,12 +142,12 @@ impl Tracer<'_> {
 
     /// The element that holds a narrow lane, and the lane's lowest bit in it.
     fn element_around(&mut self, variable: &Variable, address: Pointer) -> (Value, Value) {
-        let word = variable.element.as_int();
+        let word = variable.element;
         let index = self.rescaled(address, word.bytes().ilog2());
         let bits = self.editor.with_constant(CoreOp::Shl, address.offset, (address.shift + 3).into());
         let position = self.editor.with_constant(CoreOp::And, bits, (word.bits() - 1).into());
-        let resize = if word.bits() < 32 { CoreOp::Trunc } else { CoreOp::Zext };
-        let position = if word == Type::I32 { position } else { self.editor.core(resize, &[position], &[], word) };
+        let position =
+            if word == Type::I32 { position } else { self.editor.core(CoreOp::Zext, &[position], &[], word) };
         (self.element(variable, index), position)
     }
 

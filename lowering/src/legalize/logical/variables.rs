@@ -17,9 +17,6 @@ pub(in crate::legalize) type Globals<'m> = FxHashMap<&'m str, &'m Global>;
 /// How many variables one pointer may choose between. An access through it is repeated for each.
 const MAX_TARGETS: usize = 64;
 
-/// The widths that an element may have.
-const WIDTHS: [u32; 4] = [8, 16, 32, 64];
-
 #[derive(Clone)]
 pub(super) struct Variable {
     pub value: Value,
@@ -152,20 +149,19 @@ fn space_of(global: Option<&Global>, name: &str, location: &Location) -> Result<
 }
 
 impl Variable {
-    /// That of the widest atomic access, or else the narrowest lane, or the nearest to it that the target can load.
+    /// That of the widest atomic access, or else the narrowest lane, or a 32-bit word if the target cannot load that.
     fn choose_element(&mut self, tables: &Tables, accesses: &[Access]) {
         let lanes = || accesses.iter().map(|access| access.lane);
         let atomic = accesses.iter().filter(|access| access.op.is_atomic()).map(|access| access.lane);
         let Some(narrowest) = lanes().map(Type::bits).min() else { return };
         let wanted = atomic.max_by_key(|lane| lane.bits()).or(lanes().all_equal_value().ok());
-        let (wider, narrower): (Vec<u32>, Vec<u32>) = WIDTHS.iter().partition(|&&bits| bits >= narrowest);
-        let integers = wider.into_iter().chain(narrower.into_iter().rev()).filter_map(Type::int);
+        let integer = Type::int(narrowest.min(64));
         let load = tables.description().core(CoreOp::Load);
         let can_load = |&ty: &Type| {
             let operands = SmallVec::from_elem((self.space.pointer(), None), 1);
             tables.is_legal(&Use { op: load, operands, immediates: SmallVec::new(), result: Some(ty) })
         };
-        self.element = wanted.into_iter().chain(integers).find(can_load).unwrap_or(Type::I32);
+        self.element = wanted.into_iter().chain(integer).find(can_load).unwrap_or(Type::I32);
         let writes_part = |access: &Access| access.op != CoreOp::Load && access.lane.bits() < self.element.bits();
         let is_written = accesses.iter().any(|access| writes_part(access) || access.op.is_atomic());
         self.is_contended = is_written && self.space != AddressSpace::Private;
