@@ -4,6 +4,7 @@
 //! In order: `skeleton`, saturation (in `tdgen`), `ways`, `extract`, `fuse`, `place`.
 
 mod banks;
+mod cycles;
 mod extract;
 mod fuse;
 mod place;

@@ -94,11 +94,21 @@ impl Extraction<'_, '_> {
             let (way, Spot { ready, block }) = (self.chosen(class), spots[usize::from(class)]);
             let earliest = sites.block(ready);
             let latest = block.filter(|_| way.site.is_none()).unwrap_or(earliest);
-            let block = self.least_nested(earliest, latest);
+            let reads_mask = way.classes().any(|operand| self.is_stranded_mask(operand, &spots, latest));
+            let block = self.least_nested(earliest, if reads_mask { earliest } else { latest });
             spots[usize::from(class)].block = Some(block);
             way.classes().for_each(|operand| use_in(&mut spots[usize::from(operand)], block));
         }
         spots
+    }
+
+    /// A mask that leaves a loop has to be merged in each round, which costs more than what reads it.
+    fn is_stranded_mask(&self, class: Id, spots: &[Spot], reader: Block) -> bool {
+        let sites = &self.ways.skeleton.sites;
+        let around = || sites.cfg.innermost_loop(sites.block(spots[usize::from(class)].ready));
+        self.ways.graph.description().execution_mask().is_some()
+            && self.ways.type_of(class) == Some(Type::I1)
+            && around().is_some_and(|around| !sites.cfg.is_in_loop(reader, around))
     }
 
     /// Climbs out of one loop at a time, so the length of the dominator chain does not matter.

@@ -221,17 +221,19 @@ impl<'a, 'd> Ways<'a, 'd> {
     }
 
     /// A class takes its turn once all its ways are ready. In a cycle, the oldest class gives up those that are not.
+    /// One that only waits for a cycle gives up nothing.
     fn sort(&mut self) {
         let (readers, mut missing) = self.readers();
         let mut done = vec![false; self.classes.len()];
         let mut queue = BinaryHeap::new();
-        let graph = self.graph;
+        let (graph, components) = (self.graph, super::cycles::components(&self.classes, &readers));
         let entry = |class: Id, missing: &[usize]| {
             let age = if usize::from(class) < graph.size() { graph.facts(class).age } else { class };
-            (missing.iter().all(|&count| count == 0), Reverse(age), class)
+            let is_ready = missing.iter().all(|&count| count == 0);
+            (is_ready, if is_ready { 0 } else { components[usize::from(class)] }, Reverse(age), class)
         };
         queue.extend(missing.iter().enumerate().filter(|(_, it)| it.contains(&0)).map(|(at, it)| entry(at.into(), it)));
-        while let Some((_, _, class)) = queue.pop() {
+        while let Some((.., class)) = queue.pop() {
             let index = usize::from(class);
             if std::mem::replace(&mut done[index], true) {
                 continue;

@@ -129,6 +129,9 @@ impl Untouched {
 fn may_change_global(description: &Description, function: &Function, inst: &Inst) -> bool {
     let op = &description.ops[inst.op];
     let space = inst.operands.first().and_then(|&address| AddressSpace::of(function.values[address]));
-    let is_nearby = op.core == Some(CoreOp::Store) && matches!(space, Some(AddressSpace::Workgroup | AddressSpace::Private));
-    op.effects.writes && !is_nearby && !matches!(op.core, Some(CoreOp::Barrier | CoreOp::SoleWaveBarrier | CoreOp::Reserve))
+    let is_nearby =
+        op.core == Some(CoreOp::Store) && matches!(space, Some(AddressSpace::Workgroup | AddressSpace::Private));
+    op.effects.writes
+        && !is_nearby
+        && !matches!(op.core, Some(CoreOp::Barrier | CoreOp::SoleWaveBarrier | CoreOp::Reserve))
 }

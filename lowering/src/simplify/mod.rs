@@ -47,7 +47,11 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
         }
         unroll::run(description, function);
         slots::promote(description, function);
-        if has_waves { waves::shorten(description, function) } else { addresses::run(description, function) }
+        if has_waves {
+            waves::shorten(description, function)
+        } else {
+            addresses::run(description, function)
+        }
         if let Some(rewritten) = rewrite(description, &rules, &costs, function) {
             *function = rewritten;
         }

@@ -30,8 +30,10 @@ impl Elaborator<'_> {
         let classes: Vec<_> = members.iter().map(class).try_collect()?;
         let initial = |&class| self.description.initial(class);
         if classes.len() > MAX_CLASSES || !classes.iter().map(initial).chain([Some('k')]).all_unique() {
-            let problem =
-                env.error(name.span, format!("a source has up to {MAX_CLASSES} classes, whose registers differ in their initials"));
+            let problem = env.error(
+                name.span,
+                format!("a source has up to {MAX_CLASSES} classes, whose registers differ in their initials"),
+            );
             return Err(problem.note("they name the forms of an op, and `k` names a constant"));
         }
         let mut record = self.record(env, name, &written.body);

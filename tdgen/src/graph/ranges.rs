@@ -160,7 +160,13 @@ impl Range {
 
     /// All that the type holds.
     pub fn unbounded(self) -> Range {
-        Range { low: -1 << (self.bits - 1), high: ones(self.bits - 1), unsigned_high: ones(self.bits), zeros: 0, ..self }
+        Range {
+            low: -1 << (self.bits - 1),
+            high: ones(self.bits - 1),
+            unsigned_high: ones(self.bits),
+            zeros: 0,
+            ..self
+        }
     }
 
     /// The same within signed bounds.
@@ -172,7 +178,8 @@ impl Range {
     pub fn widened(self, other: Range) -> Range {
         let (full, far) = (self.unbounded(), 1 << (self.bits * 3 / 4));
         let low = [self.low, -far.min(-full.low), full.low].into_iter().find(|&low| low <= other.low.min(self.low));
-        let high = [self.high, far.min(full.high), full.high].into_iter().find(|&high| high >= other.high.max(self.high));
+        let high =
+            [self.high, far.min(full.high), full.high].into_iter().find(|&high| high >= other.high.max(self.high));
         if self.join(other) == self { self } else { full.between(low.unwrap_or(full.low), high.unwrap_or(full.high)) }
     }
 

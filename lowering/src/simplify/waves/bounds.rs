@@ -108,7 +108,9 @@ impl Finder<'_> {
                 let gap = i128::from(matches!(op, Slt | Ult) == truth);
                 let (full, is_signed) = (range.unbounded(), matches!(op, Slt | Sle));
                 match (self.bounds[less], self.bounds[more]) {
-                    (_, Some(limit)) if less == value && limit.high - gap >= range.low && (is_signed || limit.low >= 0) => {
+                    (_, Some(limit))
+                        if less == value && limit.high - gap >= range.low && (is_signed || limit.low >= 0) =>
+                    {
                         range.meet(full.between(if is_signed { full.low } else { 0 }, (limit.high - gap).max(0)))
                     }
                     (Some(limit), _) if more == value && is_signed && limit.low + gap <= range.high => {

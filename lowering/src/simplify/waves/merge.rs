@@ -32,7 +32,8 @@ impl Access {
     fn conflicts(self, other: Access) -> bool {
         let is_own = |access: Access| matches!(access.space, Some(AddressSpace::Workgroup | AddressSpace::Private));
         let is_generic = |access: Access| matches!(access.space, None | Some(AddressSpace::Generic));
-        let other_memory = self.space != other.space && (is_own(self) || is_own(other)) && !is_generic(self) && !is_generic(other);
+        let other_memory =
+            self.space != other.space && (is_own(self) || is_own(other)) && !is_generic(self) && !is_generic(other);
         let other_bytes = self.base == other.base && (self.end() <= other.offset || other.end() <= self.offset);
         (self.is_store || other.is_store) && !other_memory && !other_bytes
     }
@@ -123,8 +124,14 @@ fn join(editor: &mut Editor, insts: &[Inst], run: &[Access]) {
         }
         return editor.push(Inst { operands: [address, vector][..].into(), ..members[0].0.clone() });
     }
-    let (vector, extract) = (editor.core(CoreOp::Load, &[address], &[], wide), editor.description.core(CoreOp::Extract));
+    let (vector, extract) =
+        (editor.core(CoreOp::Load, &[address], &[], wide), editor.description.core(CoreOp::Extract));
     for (inst, lane) in members {
-        editor.push(Inst { op: extract, operands: [vector][..].into(), immediates: [lane.into()].into(), ..inst.clone() });
+        editor.push(Inst {
+            op: extract,
+            operands: [vector][..].into(),
+            immediates: [lane.into()].into(),
+            ..inst.clone()
+        });
     }
 }

@@ -2,6 +2,7 @@
 //! access wants a base for the whole wave with a 32-bit offset for each lane.
 
 mod bounds;
+mod flags;
 mod merge;
 mod narrow;
 mod offsets;
@@ -18,6 +19,8 @@ use crate::ir::Function;
 /// Leaves fewer branches, and loops that test at the bottom.
 pub(super) fn straighten(description: &Description, function: &mut Function) {
     speculate::run(description, function);
+    flags::run(description, function);
+    branches::run(description, function);
     rotate::run(description, function);
     branches::run(description, function);
     speculate::run(description, function);

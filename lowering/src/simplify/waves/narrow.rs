@@ -25,7 +25,10 @@ pub(super) fn run(description: &Description, function: &mut Function, bounds: &B
         }
         for inst in insts {
             editor.location = inst.location.clone();
-            if can_narrow(&editor, bounds, &inst) { narrow(&mut editor, bounds, &inst) } else { editor.push(inst) }
+            match division_type(&editor, bounds, &inst).or(can_narrow(&editor, bounds, &inst).then_some(Type::I32)) {
+                Some(ty) => narrow(&mut editor, bounds, &inst, ty),
+                None => editor.push(inst),
+            }
         }
         let mut terminator = std::mem::take(&mut editor.function.blocks[block].terminator);
         for edge in terminator.edges_mut() {
@@ -61,17 +64,31 @@ fn can_narrow(editor: &Editor, bounds: &Bounds, inst: &Inst) -> bool {
     }
 }
 
-fn narrow(editor: &mut Editor, bounds: &Bounds, inst: &Inst) {
+/// A division is much shorter where `f32` holds its operands exactly. Only a type can tell `legalize` so.
+fn division_type(editor: &Editor, bounds: &Bounds, inst: &Inst) -> Option<Type> {
+    let bits = match editor.description.ops[inst.op].core? {
+        CoreOp::Udiv | CoreOp::Urem => f32::MANTISSA_DIGITS,
+        CoreOp::Sdiv | CoreOp::Srem => f32::MANTISSA_DIGITS - 1,
+        _ => return None,
+    };
+    let fits = |&value: &Value| editor.ty(value).bits() >= 32 && is_within(bounds, value, 0, (1 << bits) - 1);
+    let is_constant = bounds[inst.operands[1]].is_some_and(|divisor| divisor.low == divisor.high);
+    Type::int(f32::MANTISSA_DIGITS).filter(|_| inst.operands.iter().all(fits) && !is_constant)
+}
+
+fn narrow(editor: &mut Editor, bounds: &Bounds, inst: &Inst, ty: Type) {
     let mut short = |&value: &Value| match editor.ty(value) {
-        Type::I64 => editor.core(CoreOp::Trunc, &[value], &[], Type::I32),
-        _ => value,
+        Type::I1 => value,
+        _ => editor.core(CoreOp::Trunc, &[value], &[], ty),
     };
     let operands = inst.operands.iter().map(&mut short).collect();
     let long = inst.results[0];
-    let result = if editor.ty(long) == Type::I64 { editor.function.values.push(Type::I32) } else { long };
+    let result = if editor.ty(long) == Type::I1 { long } else { editor.function.values.push(ty) };
     editor.push(Inst { operands, results: [result].into(), ..inst.clone() });
-    if result != long {
-        extend(editor, bounds, long, result);
+    match ty {
+        _ if result == long => {}
+        Type::I32 => extend(editor, bounds, long, result),
+        _ => editor.define(long, CoreOp::Zext, &[result]),
     }
 }
 

@@ -48,7 +48,9 @@ pub(super) fn run(description: &Description, function: &mut Function, bounds: &B
     for block in pass.editor.function.blocks.keys() {
         pass.anchors.clear();
         for mut inst in pass.editor.open(block) {
-            if description.ops[inst.op].core.is_some_and(CoreOp::is_access) && pass.editor.ty(inst.operands[0]).is_pointer() {
+            if description.ops[inst.op].core.is_some_and(CoreOp::is_access)
+                && pass.editor.ty(inst.operands[0]).is_pointer()
+            {
                 pass.editor.location = inst.location.clone();
                 inst.operands[0] = pass.respell(inst.operands[0]);
             }
@@ -73,7 +75,8 @@ fn small_objects(description: &Description, function: &Function) -> EntitySet<Va
             small.insert(pointer);
         }
     }
-    let objects = function.insts().filter(|inst| matches!(description.ops[inst.op].core, Some(CoreOp::Slot | CoreOp::Address)));
+    let objects =
+        function.insts().filter(|inst| matches!(description.ops[inst.op].core, Some(CoreOp::Slot | CoreOp::Address)));
     let short = objects.map(|inst| inst.results[0]).filter(|&pointer| description.is_short(function.values[pointer]));
     short.for_each(|pointer| _ = small.insert(pointer));
     small
@@ -98,7 +101,8 @@ impl Offsets<'_> {
         let (ty, included) = self.plan(base, &sum);
         let mut address = base;
         if let Some(offset) = self.spell(&sum.terms, included, ty) {
-            let offset = if ty == Type::I32 { self.editor.core(CoreOp::Zext, &[offset], &[], Type::I64) } else { offset };
+            let offset =
+                if ty == Type::I32 { self.editor.core(CoreOp::Zext, &[offset], &[], Type::I64) } else { offset };
             address = self.editor.core(CoreOp::Ptradd, &[address, offset], &[], self.editor.ty(base));
         }
         let rest = self.editor.constant(Type::I64, sum.constant.wrapping_sub(included).into());
@@ -109,7 +113,10 @@ impl Offsets<'_> {
     fn plan(&mut self, base: Value, sum: &Sum) -> (Type, i64) {
         // An access through a generic pointer finds its memory before it adds the constant.
         let is_generic = self.editor.ty(base) == AddressSpace::Generic.pointer();
-        match self.extent(&sum.terms).filter(|&(low, high)| low > i32::MIN.into() && high - low.min(0) <= i32::MAX.into()) {
+        match self
+            .extent(&sum.terms)
+            .filter(|&(low, high)| low > i32::MIN.into() && high - low.min(0) <= i32::MAX.into())
+        {
             Some((low, _)) if low >= 0 && (!sum.is_short || sum.constant >= 0) => (Type::I32, 0),
             _ if sum.is_short => (Type::I32, *self.anchors.entry((base, sum.terms.clone())).or_insert(sum.constant)),
             Some((low, _)) if !is_generic => (Type::I32, -low as i64),
@@ -163,7 +170,11 @@ impl Offsets<'_> {
             let is_negative = group.iter().all(|&(_, factor)| factor < 0 && factor != i64::MIN) && total.is_some();
             let mut index = None;
             for (value, factor) in group.into_iter().sorted_by_key(|&(_, factor)| factor.unsigned_abs()) {
-                let value = if self.editor.ty(value) == ty { value } else { self.editor.core(CoreOp::Trunc, &[value], &[], ty) };
+                let value = if self.editor.ty(value) == ty {
+                    value
+                } else {
+                    self.editor.core(CoreOp::Trunc, &[value], &[], ty)
+                };
                 let factor = (if is_negative { -factor } else { factor }) >> shift;
                 let scaled = self.editor.with_constant(CoreOp::Mul, value, factor.into());
                 index = Some(self.combine(CoreOp::Add, index, scaled));

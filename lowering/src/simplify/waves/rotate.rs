@@ -20,7 +20,8 @@ pub(super) fn run(description: &Description, function: &mut Function) {
         function.blocks.iter().for_each(|(block, data)| data.uses().for_each(|value| readers[value].push(block)));
         let mut touched = EntitySet::new();
         let headers: Vec<Block> = cfg.loops.values().map(|it| it.header).collect();
-        let rotated = headers.into_iter().filter(|&it| rotate(description, function, &cfg, &readers, &mut touched, it).is_some());
+        let rotated =
+            headers.into_iter().filter(|&it| rotate(description, function, &cfg, &readers, &mut touched, it).is_some());
         if rotated.count() == 0 {
             return;
         }
@@ -37,18 +38,25 @@ fn rotate(
     header: Block,
 ) -> Option<()> {
     let (data, id) = (&function.blocks[header], cfg.innermost_loop(header)?);
-    let (&[entry, latch], Terminator::Branch(_, edges)) = (&cfg.predecessors[header][..], &data.terminator) else { return None };
+    let (&[entry, latch], Terminator::Branch(_, edges)) = (&cfg.predecessors[header][..], &data.terminator) else {
+        return None;
+    };
     let sides = [edges[0].block, edges[1].block];
-    let can_copy = data.insts.iter().map(|inst| description.ops[inst.op].effects).all(|it| !it.convergent && !it.allocates);
-    let fits = can_copy && data.insts.len() <= MAX_SIZE && matches!(function.blocks[latch].terminator, Terminator::Jump(_));
+    let can_copy =
+        data.insts.iter().map(|inst| description.ops[inst.op].effects).all(|it| !it.convergent && !it.allocates);
+    let fits =
+        can_copy && data.insts.len() <= MAX_SIZE && matches!(function.blocks[latch].terminator, Terminator::Jump(_));
     (fits && !cfg.is_in_loop(entry, id) && sides.iter().any(|&side| !cfg.is_in_loop(side, id))).then_some(())?;
 
-    let values: Vec<Value> = data.definitions().filter(|&it| readers[it].iter().any(|&reader| reader != header)).collect();
+    let values: Vec<Value> =
+        data.definitions().filter(|&it| readers[it].iter().any(|&reader| reader != header)).collect();
     let mut far: Vec<Block> = values.iter().flat_map(|&it| &readers[it]).copied().filter(|&it| it != header).collect();
     far.sort_unstable();
     far.dedup();
-    let side_of = |block: Block| sides.iter().position(|&side| cfg.predecessors[side].len() == 1 && cfg.dominates(side, block));
-    let far: Vec<(Block, usize)> = far.into_iter().map(|block| Some((block, side_of(block)?))).collect::<Option<_>>()?;
+    let side_of =
+        |block: Block| sides.iter().position(|&side| cfg.predecessors[side].len() == 1 && cfg.dominates(side, block));
+    let far: Vec<(Block, usize)> =
+        far.into_iter().map(|block| Some((block, side_of(block)?))).collect::<Option<_>>()?;
     let affected = || far.iter().map(|it| it.0).chain([header, entry, latch]).chain(sides);
     affected().all(|block| !touched.contains(block)).then_some(())?;
     affected().for_each(|block| _ = touched.insert(block));

@@ -42,7 +42,10 @@ fn exporting(function: &Function) -> EntitySet<Block> {
     function.blocks.iter().for_each(|(block, data)| data.definitions().for_each(|value| homes[value] = Some(block)));
     let mut exporting = EntitySet::new();
     for (block, data) in &function.blocks {
-        data.uses().filter_map(|value| homes[value]).filter(|&home| home != block).for_each(|it| _ = exporting.insert(it));
+        data.uses()
+            .filter_map(|value| homes[value])
+            .filter(|&home| home != block)
+            .for_each(|it| _ = exporting.insert(it));
     }
     exporting
 }
@@ -120,7 +123,8 @@ impl Speculator<'_> {
     /// The arm on one `side` joins the head: if it goes round a loop, or branches to where the other side goes.
     fn absorb(&mut self, head: Block, condition: Value, edges: &[Edge; 2], side: usize) -> Option<Terminator> {
         let (arm, other) = (edges[side].block, &edges[1 - side]);
-        (arm > head && self.entries[arm] == 1 && edges[side].arguments.is_empty() && self.size(arm)? <= MAX_SIZE).then_some(())?;
+        (arm > head && self.entries[arm] == 1 && edges[side].arguments.is_empty() && self.size(arm)? <= MAX_SIZE)
+            .then_some(())?;
         let next = self.editor.function.blocks[arm].terminator.clone();
         let shared = next.edges().iter().position(|edge| edge.block == other.block);
         let goes_round = matches!(&next, Terminator::Jump(edge) if edge.block == head);

@@ -1,0 +1,105 @@
+// Arithmetic in `f16` on any bits, denormals and NaNs included.
+// Each op is computed for each lane, and then once for the wave.
+// TARGET: gfx900, gfx942, gfx1100
+module attributes {gpu.container_module} {
+  gpu.module @kernels {
+    func.func private @compute(%a: i16, %b: i16, %i: index, %out: memref<20x10xf16>) {
+      %six = arith.constant 6.0 : f16
+      %zero = arith.constant 0.0 : f16
+      %eight = arith.constant 8.0 : f16
+      %p = arith.bitcast %a : i16 to f16
+      %q = arith.bitcast %b : i16 to f16
+      %r0 = arith.addf %p, %q : f16
+      %at0 = arith.constant 0 : index
+      memref.store %r0, %out[%at0, %i] : memref<20x10xf16>
+      %r1 = arith.subf %p, %q : f16
+      %at1 = arith.constant 1 : index
+      memref.store %r1, %out[%at1, %i] : memref<20x10xf16>
+      %r2 = arith.mulf %p, %q : f16
+      %at2 = arith.constant 2 : index
+      memref.store %r2, %out[%at2, %i] : memref<20x10xf16>
+      %r3 = arith.divf %p, %q : f16
+      %at3 = arith.constant 3 : index
+      memref.store %r3, %out[%at3, %i] : memref<20x10xf16>
+      %r4 = arith.minimumf %p, %q : f16
+      %at4 = arith.constant 4 : index
+      memref.store %r4, %out[%at4, %i] : memref<20x10xf16>
+      %r5 = arith.maximumf %p, %q : f16
+      %at5 = arith.constant 5 : index
+      memref.store %r5, %out[%at5, %i] : memref<20x10xf16>
+      %r6 = math.sqrt %p : f16
+      %at6 = arith.constant 6 : index
+      memref.store %r6, %out[%at6, %i] : memref<20x10xf16>
+      %r7 = math.floor %p : f16
+      %at7 = arith.constant 7 : index
+      memref.store %r7, %out[%at7, %i] : memref<20x10xf16>
+      %r8 = math.ceil %p : f16
+      %at8 = arith.constant 8 : index
+      memref.store %r8, %out[%at8, %i] : memref<20x10xf16>
+      %r9 = math.round %p : f16
+      %at9 = arith.constant 9 : index
+      memref.store %r9, %out[%at9, %i] : memref<20x10xf16>
+      %r10 = math.roundeven %p : f16
+      %at10 = arith.constant 10 : index
+      memref.store %r10, %out[%at10, %i] : memref<20x10xf16>
+      %r11 = math.trunc %p : f16
+      %at11 = arith.constant 11 : index
+      memref.store %r11, %out[%at11, %i] : memref<20x10xf16>
+      %r12 = math.copysign %p, %q : f16
+      %at12 = arith.constant 12 : index
+      memref.store %r12, %out[%at12, %i] : memref<20x10xf16>
+      %size = math.absf %p : f16
+      %negated = arith.negf %q : f16
+      %r13 = math.fma %size, %negated, %p : f16
+      %at13 = arith.constant 13 : index
+      memref.store %r13, %out[%at13, %i] : memref<20x10xf16>
+      %r14 = arith.divf %p, %eight : f16
+      %at14 = arith.constant 14 : index
+      memref.store %r14, %out[%at14, %i] : memref<20x10xf16>
+      %quiet = arith.addf %p, %zero : f16
+      %raised = arith.maxnumf %quiet, %zero : f16
+      %r15 = arith.minnumf %raised, %six : f16
+      %at15 = arith.constant 15 : index
+      memref.store %r15, %out[%at15, %i] : memref<20x10xf16>
+      %ult = arith.cmpf ult, %size, %q : f16
+      %r16 = arith.select %ult, %six, %negated : f16
+      %at16 = arith.constant 16 : index
+      memref.store %r16, %out[%at16, %i] : memref<20x10xf16>
+      %one = arith.cmpf one, %size, %q : f16
+      %r17 = arith.select %one, %six, %negated : f16
+      %at17 = arith.constant 17 : index
+      memref.store %r17, %out[%at17, %i] : memref<20x10xf16>
+      %uno = arith.cmpf uno, %size, %q : f16
+      %r18 = arith.select %uno, %six, %negated : f16
+      %at18 = arith.constant 18 : index
+      memref.store %r18, %out[%at18, %i] : memref<20x10xf16>
+      %oge = arith.cmpf oge, %size, %q : f16
+      %r19 = arith.select %oge, %six, %negated : f16
+      %at19 = arith.constant 19 : index
+      memref.store %r19, %out[%at19, %i] : memref<20x10xf16>
+      return
+    }
+
+    gpu.func @kernel(%x: memref<8xi16>, %y: memref<8xi16>, %out: memref<20x10xf16>) kernel
+        attributes {known_block_size = array<i32: 8, 1, 1>, known_grid_size = array<i32: 2, 1, 1>} {
+      %lane = gpu.thread_id x
+      %group = gpu.block_id x
+      %zero = arith.constant 0 : index
+      %width = arith.constant 8 : index
+      %a = memref.load %x[%lane] : memref<8xi16>
+      %b = memref.load %y[%lane] : memref<8xi16>
+      %shared_a = memref.load %x[%group] : memref<8xi16>
+      %shared_b = memref.load %y[%group] : memref<8xi16>
+      %is_first_group = arith.cmpi eq, %group, %zero : index
+      scf.if %is_first_group {
+        func.call @compute(%a, %b, %lane, %out) : (i16, i16, index, memref<20x10xf16>) -> ()
+      }
+      %is_first_lane = arith.cmpi eq, %lane, %zero : index
+      scf.if %is_first_lane {
+        %after = arith.addi %width, %group : index
+        func.call @compute(%shared_a, %shared_b, %after, %out) : (i16, i16, index, memref<20x10xf16>) -> ()
+      }
+      gpu.return
+    }
+  }
+}
