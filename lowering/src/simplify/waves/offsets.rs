@@ -105,7 +105,8 @@ impl Offsets<'_> {
                 if ty == Type::I32 { self.editor.core(CoreOp::Zext, &[offset], &[], Type::I64) } else { offset };
             address = self.editor.core(CoreOp::Ptradd, &[address, offset], &[], self.editor.ty(base));
         }
-        let rest = self.editor.constant(Type::I64, sum.constant.wrapping_sub(included).into());
+        let rest = sum.constant.wrapping_sub(included);
+        let rest = self.editor.constant(Type::I64, if sum.is_short { (rest as i32).into() } else { rest.into() });
         self.editor.core(CoreOp::Ptradd, &[address, rest], &[], self.editor.ty(base))
     }
 

@@ -127,7 +127,7 @@ impl Speculator<'_> {
             .then_some(())?;
         let next = self.editor.function.blocks[arm].terminator.clone();
         let shared = next.edges().iter().position(|edge| edge.block == other.block);
-        let goes_round = matches!(&next, Terminator::Jump(edge) if edge.block == head);
+        let goes_round = matches!(&next, Terminator::Jump(edge) if edge.block <= head);
         (goes_round || shared.is_some() && next.edges().len() == 2).then_some(())?;
         std::mem::take(&mut self.editor.function.blocks[arm]).insts.into_iter().for_each(|inst| self.editor.push(inst));
         next.edges().iter().for_each(|edge| self.entries[edge.block] -= 1);
