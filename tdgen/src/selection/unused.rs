@@ -17,7 +17,9 @@ pub fn never_selected(description: &Description) -> Vec<OpId> {
         .chain(steps.map(|step| step.op))
         .chain(patterns.map(|pattern| pattern.op))
         .collect();
-    description.ops.iter().filter(|(id, op)| op.asm.is_some() && !given.contains(id)).map(|(id, _)| id).collect()
+    // A form goes with its op, and the engine asks for a preloaded register itself.
+    let is_own = |op: &Op| op.asm.is_some() && op.forms.original.is_none() && op.preloaded.is_none();
+    description.ops.iter().filter(|(id, op)| is_own(op) && !given.contains(id)).map(|(id, _)| id).collect()
 }
 
 /// Matching cannot see into a vector that is built lane by lane, and it must find every operand.
