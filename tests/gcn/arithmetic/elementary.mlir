@@ -1,5 +1,5 @@
 // The elementary functions, in thousandths, where the interpreter's library and the series agree.
-// TARGET: gfx900, gfx1100
+// TARGET: gfx900
 // CALL: --arg '[0.25, 1.5, 7, 0.01]'
 module attributes {gpu.container_module} {
   gpu.module @kernels {

@@ -1,6 +1,7 @@
 // Arithmetic in `f64` on any bits, denormals and NaNs included.
 // Each op is computed for each lane, and then once for the wave.
-// TARGET: gfx900, gfx942, gfx1100
+// RUN: rappel eval %s --target gfx900 > %t
+// RUN: for chip in gfx900 gfx942 gfx1100; do rappel run %s --target $chip | diff - %t || exit; done
 module attributes {gpu.container_module} {
   gpu.module @kernels {
     func.func private @compute(%a: i64, %b: i64, %i: index, %out: memref<22x10xf64>) {

@@ -1,6 +1,7 @@
 // Vectors whose lanes share registers or instructions, dot products, and lanes that are not known.
 // Each op is computed for each lane, and then once for the wave.
-// TARGET: gfx900, gfx942, gfx1100
+// RUN: rappel eval %s --target gfx900 > %t
+// RUN: for chip in gfx900 gfx942 gfx1100; do rappel run %s --target $chip | diff - %t || exit; done
 module attributes {gpu.container_module} {
   gpu.module @kernels {
     func.func private @compute(%a: i64, %b: i64, %i: index, %out: memref<19x10xi64>) {

@@ -1,6 +1,6 @@
 // The offsets 4095, 4096 and -2 through global memory.
-// TARGET: gfx900, gfx942, gfx1100
-// CALL: --seed 1
+// RUN: rappel eval %s --target gfx900 > %t
+// RUN: for chip in gfx900 gfx942 gfx1100; do rappel run %s --target $chip | diff - %t || exit; done
 // RUN: rappel compile %s --target gfx900 | FileCheck %s --check-prefixes CHECK,GFX9
 // RUN: rappel compile %s --target gfx942 | FileCheck %s --check-prefixes CHECK,GFX9
 // RUN: rappel compile %s --target gfx1100 | FileCheck %s --check-prefixes CHECK,GFX11
