@@ -28,14 +28,14 @@ impl Constants {
 
     pub fn fold(&mut self, description: &Description, function: &Function, inst: &Inst) {
         let [result] = inst.results[..] else { return };
-        let folded = || {
-            let ty = Some(function.values[result]).filter(|ty| ty.is_int() && !ty.is_vector())?;
-            let known =
-                inst.operands.iter().map(|&operand| Some((function.values[operand], Datum::Int(self.0[operand]?))));
-            let known: SmallVec<[(Type, Datum); 3]> = known.collect::<Option<_>>()?;
-            let known: SmallVec<[(Type, &Datum); 3]> = known.iter().map(|(ty, datum)| (*ty, datum)).collect();
-            semantics::fold(description, inst.op, &known, &inst.immediates, ty)?.int()
-        };
-        self.0[result] = folded();
+        self.0[result] = self.folded(description, function, inst, function.values[result]);
+    }
+
+    fn folded(&self, description: &Description, function: &Function, inst: &Inst, ty: Type) -> Option<i128> {
+        (ty.is_int() && !ty.is_vector()).then_some(())?;
+        let known = inst.operands.iter().map(|&it| Some((function.values[it], Datum::Int(self.0[it]?))));
+        let known: SmallVec<[(Type, Datum); 3]> = known.collect::<Option<_>>()?;
+        let known: SmallVec<[(Type, &Datum); 3]> = known.iter().map(|(ty, datum)| (*ty, datum)).collect();
+        semantics::fold(description, inst.op, &known, &inst.immediates, ty)?.int()
     }
 }
