@@ -227,7 +227,8 @@ impl Program {
     /// Shuffles two vectors as lanes of another width.
     fn moved(&mut self, a: &str, b: &str, bits: u32) -> String {
         let size = bits * self.lanes;
-        let width = self.pick(&(1..=128).filter(|width| size.is_multiple_of(*width) && size / width <= 64).collect_vec());
+        let width =
+            self.pick(&(1..=128).filter(|width| size.is_multiple_of(*width) && size / width <= 64).collect_vec());
         let (ty, lanes, other) = (self.int(bits), size / width, format!("vector<{}xi{width}>", size / width));
         let [a, b] = [a, b].map(|value| self.cast("vector.bitcast", value, &ty, &other));
         let picks = (0..lanes).map(|_| self.random.random_range(0..2 * lanes)).join(", ");
