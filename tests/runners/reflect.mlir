@@ -1,7 +1,7 @@
 // RUN: rappel compile %s --target vulkan -o %t.spv --reflect %t.json
 // RUN: spirv-val --target-env vulkan1.1 %t.spv
 // RUN: tr -d ' \n' < %t.json | FileCheck %s --check-prefix VULKAN
-// VULKAN:      {"version":1,"target":"vulkan","capabilities":["Shader",
+// VULKAN:      {"version":1,"target":"vulkan","capabilities":["SignedZeroInfNanPreserve","Shader",
 // VULKAN-SAME: {"name":"scale","local_size":[64,1,1],"grid_size":null,"workgroup_bytes":0,
 // VULKAN-SAME: "bindings":[{"set":0,"binding":1,"argument":1,"type":"f32","holds":"buffer","shape":[null]}],
 // VULKAN-SAME: "push_constant_bytes":32,"push_constants":[
