@@ -42,6 +42,10 @@ pub struct Machine {
     #[arg(long, value_name = "+A,-B", value_delimiter = ',', allow_hyphen_values = true)]
     features: Vec<String>,
 
+    /// The processor whose timing guides the choice and order of instructions [default: the target's first]
+    #[arg(long, value_name = "NAME")]
+    cpu: Option<String>,
+
     /// Takes the input as this stage left it
     #[arg(long, value_name = "STAGE", value_parser = stage_parser(Stage::Finalize))]
     start_after: Option<Stage>,
@@ -176,8 +180,23 @@ impl Machine {
         if is_bound && printed.is_some() && description.enabled != before {
             return Err(Failure::new("the input was printed with other features than `--features` gives"));
         }
+        self.cpu.iter().try_for_each(|name| choose_cpu(&mut description, name)).map_err(Failure::Usage)?;
         Ok(description)
     }
+}
+
+/// Any processor runs what was printed for another, so the choice may change between stages.
+fn choose_cpu(description: &mut Description, name: &str) -> Result<(), String> {
+    let spelled = |name: &str| name.replace('_', "-");
+    let Some(chosen) = description.target_cpus().find(|cpu| spelled(&cpu.name) == spelled(name)) else {
+        return Err(match description.target_cpus().map(|cpu| spelled(&cpu.name)).join(", ") {
+            known if known.is_empty() => "`--cpu` needs a target that describes its processors".into(),
+            known => format!("there is no processor `{name}`; the target has: {known}"),
+        });
+    };
+    let all = description.cpus.iter().fold(0, |all, cpu| all | cpu.feature.0);
+    description.enabled.0 = description.enabled.0 & !all | chosen.feature.0;
+    Ok(())
 }
 
 fn change_feature(description: &mut Description, change: &str) -> Result<(), String> {

@@ -46,7 +46,20 @@ impl<'a, 'd> Importer<'a, 'd> {
         importer.receive(arguments, &parameters, &[]);
         importer.attributions(op, attributions)?;
         importer.region(body, None)?;
-        Ok(importer.code.finish())
+        let unaliased = importer.unaliased(op, arguments, &parameters);
+        // What comes as LLVM IR has been unrolled as far as its producer saw fit.
+        Ok(Function { unaliased, keeps_size: op.dialect() == "llvm", ..importer.code.finish() })
+    }
+
+    /// A memref is read and written through the second of its two pointers.
+    fn unaliased(&self, op: Operation, arguments: &[mlir::Value<'d>], parameters: &[Value]) -> Vec<usize> {
+        let dictionaries = op.attribute("arg_attrs").and_then(|all| all.array()).unwrap_or_default();
+        let marked = arguments.iter().zip(dictionaries).filter(|(_, it)| it.entry("llvm.noalias").is_some());
+        let pointers = marked.filter_map(|(argument, _)| match (&argument.ty().kind, &self.values.get(argument)?[..]) {
+            (TypeKind::MemRef(_), &[_, pointer, ..]) | (_, &[pointer]) => Some(pointer),
+            _ => None,
+        });
+        pointers.filter_map(|pointer| parameters.iter().position(|&it| it == pointer)).collect()
     }
 
     /// Reads all of a block but its terminator, which it gives back.

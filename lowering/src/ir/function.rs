@@ -27,6 +27,11 @@ pub struct Function {
     pub name: Arc<str>,
     pub visibility: Visibility,
     pub no_inline: bool,
+    /// No pass makes it longer to make it faster.
+    pub keeps_size: bool,
+    /// The positions of the pointer parameters whose memory, if it is written, a call reaches through no other.
+    /// `simplify` empties it.
+    pub unaliased: Vec<usize>,
     pub kernel: Option<Kernel>,
     pub signature: Signature,
     pub source_arguments: Vec<Argument>,
@@ -160,6 +165,8 @@ impl Function {
             name,
             visibility,
             no_inline: false,
+            keeps_size: false,
+            unaliased: Vec::new(),
             kernel: None,
             signature,
             source_arguments: Vec::new(),
@@ -175,6 +182,8 @@ impl Function {
     pub fn without_blocks(&self) -> Function {
         Function {
             no_inline: self.no_inline,
+            keeps_size: self.keeps_size,
+            unaliased: self.unaliased.clone(),
             kernel: self.kernel,
             source_arguments: self.source_arguments.clone(),
             source_results: self.source_results.clone(),

@@ -48,7 +48,7 @@ impl Graph {
             let (op, mut node) = (&description.ops[inst.op], Node::default());
             for definition in inst.operands.iter().filter_map(|&operand| footprints.definition_in(block, operand)) {
                 let source = &description.ops[data.insts[definition].op];
-                node.needs.push((definition, if source.is_view() { 0 } else { source.latency }));
+                node.needs.push((definition, if source.is_view() { 0 } else { description.latency(source) }));
             }
             match inst.is_call(description) || op.is_branch() {
                 true => code.bar(at, &mut node),

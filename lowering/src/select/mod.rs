@@ -89,14 +89,15 @@ fn cover(selector: &Selector, function: &Function, units: &Units, budget: fn(&Gr
 
 fn way_of(graph: &Graph, instruction: Instruction, result: usize) -> Way {
     let description = graph.description();
-    let Op { signature, cost, asm, .. } = &description.ops[instruction.op];
+    let op @ Op { signature, asm, .. } = &description.ops[instruction.op];
     let class_of = |port: Option<&Port>, ty: Option<Type>| {
         port.and_then(|port| port.class).or_else(|| description.default_class(ty?))
     };
     let register_class = class_of(signature.results.get(result), instruction.results.get(result).copied());
     // Poison takes no instruction.
     let is_free = asm.is_none() && instruction.operands.is_empty();
-    let mut way = Way { register_class, ..Way::new(instruction, result, if is_free { 0 } else { *cost }) };
+    let cost = if is_free { 0 } else { description.cost(op) };
+    let mut way = Way { register_class, ..Way::new(instruction, result, cost) };
     for (at, (operand, wanted)) in way.operands.iter_mut().enumerate() {
         *wanted = class_of(signature.operands.get(at), graph.facts(*operand).ty);
     }

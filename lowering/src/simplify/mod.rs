@@ -59,6 +59,7 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
         if has_waves {
             waves::merge_accesses(description, function);
         }
+        function.unaliased.clear();
         Ok(())
     })
 }

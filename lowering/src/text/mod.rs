@@ -17,6 +17,8 @@ mod key {
     pub const SOURCE: &str = "rappel.source";
     pub const NAMES: &str = "rappel.names";
     pub const PASSING: &str = "rappel.passing";
+    pub const KEEPS_SIZE: &str = "rappel.keeps_size";
+    pub const UNALIASED: &str = "rappel.unaliased";
     pub const PUBLIC: &str = "rappel.public";
     pub const SIZE: &str = "rappel.size";
     pub const PLACES: &str = "rappel.at";

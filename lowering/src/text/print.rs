@@ -113,6 +113,9 @@ impl<'a> Printer<'a> {
         let mut attributes = vec![format!("{} = {source}", key::SOURCE)];
         attributes.extend((!passing.is_empty()).then(|| format!("{} = {codes}", key::PASSING)));
         attributes.extend(function.no_inline.then(|| "no_inline".into()));
+        attributes.extend(function.keeps_size.then(|| key::KEEPS_SIZE.into()));
+        let unaliased = spelling::list(function.unaliased.iter().map(|&at| at as i128));
+        attributes.extend((!function.unaliased.is_empty()).then(|| format!("{} = {unaliased}", key::UNALIASED)));
         if let Some(kernel) = function.kernel {
             attributes.push(key::KERNEL.into());
             let names = function.argument_names.iter().map(|name| spelling::string(name)).join(", ");

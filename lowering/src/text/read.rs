@@ -180,6 +180,9 @@ impl Reader<'_> {
         let signature = Signature { parameters: parameters?, results: results?, passing: passing(op)? };
         let mut function = Function::new(symbol_name(op, "sym_name")?, visibility(op), signature, op.location());
         function.no_inline = op.attribute("no_inline").is_some();
+        function.keeps_size = op.attribute(key::KEEPS_SIZE).is_some();
+        let positions = |all: Attribute| all.integers()?.into_iter().map(|at| at.try_into().ok()).collect();
+        function.unaliased = attribute(op, key::UNALIASED, "an array of positions", positions)?.unwrap_or_default();
         function.kernel = kernel(op)?;
         let names = |all: Attribute| all.array()?.iter().map(|name| name.text().map(str::to_owned)).collect();
         function.argument_names = attribute(op, key::NAMES, "an array of strings", names)?.unwrap_or_default();

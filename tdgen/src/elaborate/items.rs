@@ -82,6 +82,7 @@ impl Elaborator<'_> {
             ItemKind::Convention(record) => self.define_convention(env, record),
             ItemKind::Counter(record) => self.define_counter(env, record),
             ItemKind::Hazard(record) => self.define_hazard(env, record),
+            ItemKind::Cpu(record) => self.define_cpu(env, record, &item.doc),
             ItemKind::Target(record) => self.define_target(env, record),
             ItemKind::Sequence(sequence) => self.define_sequence(env, sequence),
         }

@@ -6,6 +6,7 @@
 mod bindings;
 mod calls;
 mod convert;
+mod cpus;
 mod definitions;
 mod evaluate;
 mod fields;

@@ -43,7 +43,7 @@ impl Elaborator<'_> {
         self.known_text(value, place)?.parse().map_err(unknown)
     }
 
-    fn positive(&mut self, value: &Value, place: &Place) -> Outcome<u32> {
+    pub(super) fn positive(&mut self, value: &Value, place: &Place) -> Outcome<u32> {
         Some(self.known_u32(value, place)?).filter(|&it| it > 0).ok_or_else(|| place.error("this cannot be zero"))
     }
 

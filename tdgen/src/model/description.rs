@@ -34,6 +34,7 @@ pub struct Description {
     pub kinds: Vec<String>,
     pub counters: Vec<super::Counter>,
     pub hazards: Vec<super::Hazard>,
+    pub cpus: Vec<super::Cpu>,
     pub targets: Vec<Target>,
     /// An index into `targets`.
     pub chosen_target: usize,

@@ -2,6 +2,7 @@
 
 mod builtin;
 mod core_op;
+mod cpu;
 mod datum;
 mod description;
 mod expr;
@@ -20,6 +21,7 @@ mod waves;
 
 pub use builtin::Builtin;
 pub use core_op::CoreOp;
+pub use cpu::{Cpu, Pipe, Timing};
 pub use datum::Datum;
 pub use description::{Description, Dialect, DialectId, Feature, FeatureSet, Origin};
 pub use expr::{Expr, Fact, Function, FunctionId, Slot, Statics};

@@ -122,6 +122,7 @@ pub enum ItemKind {
     Target(Record),
     Counter(Record),
     Hazard(Record),
+    Cpu(Record),
     Sequence(Sequence),
 }
 

@@ -8,7 +8,7 @@ use super::{Grammar, Pair, Reader, Rule};
 use crate::diagnostics::{MAX_ERRORS, Problem, Span, either};
 
 const ITEM_KEYWORDS: &str = "def dialect import include let typeset fn fragment feature type class multiclass defm \
-    foreach if rule refine legalize bind registers source convention target counter hazard sequence";
+    foreach if rule refine legalize bind registers source convention target counter hazard cpu sequence";
 const ENTRY_KEYWORDS: &str = "means asm where commutative primitive let if";
 
 impl Reader<'_> {

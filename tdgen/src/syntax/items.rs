@@ -98,6 +98,7 @@ impl Reader<'_> {
             }
             Rule::convention => ItemKind::Convention(self.record(parts)?),
             Rule::counter => ItemKind::Counter(self.record(parts)?),
+            Rule::cpu => ItemKind::Cpu(self.record(parts)?),
             Rule::hazard => ItemKind::Hazard(self.record(parts)?),
             Rule::target => ItemKind::Target(self.record(parts)?),
             _ => ItemKind::Sequence(self.sequence(parts)?),
