@@ -55,10 +55,11 @@ impl<'a, 'd> Importer<'a, 'd> {
     fn unaliased(&self, op: Operation, arguments: &[mlir::Value<'d>], parameters: &[Value]) -> Vec<usize> {
         let dictionaries = op.attribute("arg_attrs").and_then(|all| all.array()).unwrap_or_default();
         let marked = arguments.iter().zip(dictionaries).filter(|(_, it)| it.entry("llvm.noalias").is_some());
-        let pointers = marked.filter_map(|(argument, _)| match (&argument.ty().kind, &self.values.get(argument)?[..]) {
-            (TypeKind::MemRef(_), &[_, pointer, ..]) | (_, &[pointer]) => Some(pointer),
-            _ => None,
-        });
+        let pointers =
+            marked.filter_map(|(argument, _)| match (&argument.ty().kind, &self.values.get(argument)?[..]) {
+                (TypeKind::MemRef(_), &[_, pointer, ..]) | (_, &[pointer]) => Some(pointer),
+                _ => None,
+            });
         pointers.filter_map(|pointer| parameters.iter().position(|&it| it == pointer)).collect()
     }
 
@@ -70,14 +71,32 @@ impl<'a, 'd> Importer<'a, 'd> {
             if ops.peek().is_none() {
                 return Ok(op);
             }
+            if let [result] = op.results()[..] {
+                self.name_after(result);
+            }
             self.operation(op)?;
         }
         Err(crate::Error::new(&self.code.location, "a block has no terminator"))
     }
 
+    /// Puts the name of `value` into the location, on a target whose output can name values. A number is no name.
+    pub fn name_after(&mut self, value: mlir::Value) {
+        if self.context.description.values().is_some() {
+            let name = value.name().filter(|name| !name.bytes().all(|byte| byte.is_ascii_digit()));
+            self.code.location.name = name.map(std::sync::Arc::new);
+        }
+    }
+
     fn operation(&mut self, op: Operation<'d>) -> Result<()> {
         self.part_types(op, &op.results())?;
         match op.name() {
+            "memref.load" | "memref.store" | "vector.load" | "vector.store"
+                if !self.code.is_volatile && op.attribute("rappel.volatile").is_some() =>
+            {
+                self.code.is_volatile = true;
+                self.operation(op)?;
+                self.code.is_volatile = false;
+            }
             "arith.select" if self.is_compound(op.results()[0]) => self.select_parts(op),
             name if let Some(candidates) = self.context.bindings.of(name) => return self.bound_op(op, candidates),
             name if let Some(id) = self.context.described.op(name) => return self.described_op(op, id),

@@ -24,10 +24,12 @@ pub struct Location {
     pub file: Option<Arc<String>>,
     pub line: u32,
     pub column: u32,
+    /// What the source calls the value that is defined there.
+    pub name: Option<Arc<String>>,
 }
 
 impl Location {
-    pub const UNKNOWN: Location = Location { file: None, line: 0, column: 0 };
+    pub const UNKNOWN: Location = Location { file: None, line: 0, column: 0, name: None };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

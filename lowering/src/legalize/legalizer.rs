@@ -302,8 +302,8 @@ impl<'a, 'd> Legalizer<'a, 'd> {
     fn take_apart(&mut self, request: Request) -> Outcome<Option<Parts>> {
         use CoreOp::*;
         let op = self.description.ops[request.op].core.ok_or(Stuck)?;
-        if let (Store, [address, value]) = (op, request.operands) {
-            return self.store(address, value).map(|()| None);
+        if let (Store | VolatileStore, [address, value]) = (op, request.operands) {
+            return self.store(op, address, value).map(|()| None);
         }
         let result = request.result.ok_or(Stuck)?;
         let has_stack = self.description.convention().is_some();
@@ -329,7 +329,7 @@ impl<'a, 'd> Legalizer<'a, 'd> {
             (ExtractAt, [vector, lane], []) => self.access_in_memory(vector, lane, None),
             (InsertAt, [vector, a, lane], []) => self.access_in_memory(vector, lane, Some(a)),
             (Shuffle, [a, b], [Datum::List(picks)]) => self.shuffle(a, b, picks, result),
-            (Load, [address], []) => self.load(address, result),
+            (Load | VolatileLoad, [address], []) => self.load(op, address, result),
             (_, [vector], []) => self.reduce(op, vector),
             _ => Err(Stuck),
         })

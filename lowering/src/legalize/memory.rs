@@ -19,13 +19,21 @@ impl Legalizer<'_, '_> {
     }
 
     pub fn load_at(&mut self, address: &Parts, bytes: u32, ty: Type) -> Outcome {
+        self.load_piece(CoreOp::Load, address, bytes, ty)
+    }
+
+    fn load_piece(&mut self, op: CoreOp, address: &Parts, bytes: u32, ty: Type) -> Outcome {
         let address = self.offset(address, bytes)?;
-        self.core(CoreOp::Load, &[address], &[], ty)
+        self.core(op, &[address], &[], ty)
     }
 
     pub fn store_at(&mut self, address: &Parts, bytes: u32, value: Parts) -> Outcome<()> {
+        self.store_piece(CoreOp::Store, address, bytes, value)
+    }
+
+    fn store_piece(&mut self, op: CoreOp, address: &Parts, bytes: u32, value: Parts) -> Outcome<()> {
         let address = self.offset(address, bytes)?;
-        self.apply(self.description.core(CoreOp::Store), &[address, value], &[], None).map(|_| ())
+        self.apply(self.description.core(op), &[address, value], &[], None).map(|_| ())
     }
 
     pub fn slot(&mut self, bytes: u32) -> Outcome {
@@ -34,30 +42,31 @@ impl Legalizer<'_, '_> {
         self.core(CoreOp::Slot, &[], &[bytes.into(), alignment.into()], ty)
     }
 
-    pub fn load(&mut self, address: &Parts, ty: Type) -> Outcome {
+    /// `op` is the kind of load, which each piece keeps.
+    pub fn load(&mut self, op: CoreOp, address: &Parts, ty: Type) -> Outcome {
         let Layout { container, part, .. } = self.layout(ty)?;
         if ty.is_float() && (container != ty || part == ty) {
-            let bits = self.load_at(address, 0, ty.as_int())?;
+            let bits = self.load_piece(op, address, 0, ty.as_int())?;
             return self.convert(&bits, ty);
         }
         if container != ty || part == ty {
-            let lane = |at: u32| self.load_at(address, at * ty.lane().bytes(), ty.lane());
+            let lane = |at: u32| self.load_piece(op, address, at * ty.lane().bytes(), ty.lane());
             return (0..ty.lanes).map(lane).collect::<Outcome<Vec<_>>>().and_then(|lanes| self.concatenate(&lanes, ty));
         }
         self.part_by_part(ty, |legalizer, _, at| {
             let start = at as u32 * part.bytes();
             match ty.bytes() - start {
-                left if left >= part.bytes() => legalizer.load_at(address, start, part),
-                left => legalizer.load_partly(address, start, left, part),
+                left if left >= part.bytes() => legalizer.load_piece(op, address, start, part),
+                left => legalizer.load_partly(op, address, start, left, part),
             }
         })
     }
 
     /// The first `bytes` of a register, in ever smaller pieces.
-    fn load_partly(&mut self, address: &Parts, start: u32, bytes: u32, part: Type) -> Outcome {
+    fn load_partly(&mut self, op: CoreOp, address: &Parts, start: u32, bytes: u32, part: Type) -> Outcome {
         let mut register: Option<Parts> = None;
         for (offset, lanes) in self.pieces(bytes, part)? {
-            let piece = self.load_at(address, start + offset, lanes.lane())?;
+            let piece = self.load_piece(op, address, start + offset, lanes.lane())?;
             let before = match register {
                 Some(register) => self.core(CoreOp::Bitcast, &[register], &[], lanes)?,
                 None => self.poison(lanes)?,
@@ -83,27 +92,27 @@ impl Legalizer<'_, '_> {
         Ok(pieces)
     }
 
-    pub fn store(&mut self, address: &Parts, value: &Parts) -> Outcome<()> {
+    pub fn store(&mut self, op: CoreOp, address: &Parts, value: &Parts) -> Outcome<()> {
         let (ty, Layout { container, part, .. }) = (value.ty, self.layout(value.ty)?);
         if ty.is_float() && (container != ty || part == ty) {
             let bits = self.convert(value, ty.as_int())?;
-            return self.store_at(address, 0, bits);
+            return self.store_piece(op, address, 0, bits);
         }
         if container != ty || part == ty {
             return (0..ty.lanes).try_for_each(|at| {
                 let lane = self.slice(value, at, 1)?;
-                self.store_at(address, at * ty.lane().bytes(), lane)
+                self.store_piece(op, address, at * ty.lane().bytes(), lane)
             });
         }
         for (&register, start) in value.values.iter().zip((0..).step_by(part.bytes() as usize)) {
             if ty.bytes() - start >= part.bytes() {
-                self.store_at(address, start, self.whole(register))?;
+                self.store_piece(op, address, start, self.whole(register))?;
                 continue;
             }
             for (offset, lanes) in self.pieces(ty.bytes() - start, part)? {
                 let register = self.core(CoreOp::Bitcast, &[self.whole(register)], &[], lanes)?;
                 let piece = self.slice(&register, offset * 8 / lanes.bits(), 1)?;
-                self.store_at(address, start + offset, piece)?;
+                self.store_piece(op, address, start + offset, piece)?;
             }
         }
         Ok(())

@@ -24,24 +24,25 @@ impl<'t> Locations<'t> {
         Locations { input: Arc::new(input.to_owned()), input_is_text: text.is_some(), lines, files: RefCell::default() }
     }
 
-    /// MLIR drops the names of values, so it is the location's own name, or the `%name` that the location points at.
-    ///
-    /// # Safety
-    /// The location's context must be alive.
-    pub unsafe fn name(&self, location: MlirLocation) -> Option<String> {
-        if unsafe { mlirLocationIsAName(location) } {
-            let name = unsafe { bytes(mlirIdentifierStr(mlirLocationNameGetName(location))) };
-            return Some(String::from_utf8_lossy(name).into_owned());
+    /// MLIR drops the names of values, so it is the location's own name, or the `%name` that the text has there.
+    /// An argument's location points at its name, and a result's at the op after `%name =`.
+    pub fn name(&self, location: &Location) -> Option<String> {
+        let Location { file, line, column, name } = location;
+        if let Some(name) = name {
+            return Some(name.to_string());
         }
-        let Location { file, line, column } = unsafe { self.resolve(location) };
-        let line = self.lines.get((line as usize).checked_sub(1)?).filter(|_| file.as_ref() == Some(&self.input))?;
-        let name = line.get((column as usize).checked_sub(1)?..)?.strip_prefix(b"%")?.iter();
-        let name = name.take_while(|byte| byte.is_ascii_alphanumeric() || b"$._-".contains(byte));
-        Some(name.map(|&byte| char::from(byte)).collect())
+        let line = self.lines.get((*line as usize).checked_sub(1)?).filter(|_| file.as_ref() == Some(&self.input))?;
+        let (before, after) = line.split_at_checked((*column as usize).checked_sub(1)?)?;
+        let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || b"$._-".contains(byte);
+        let named = after.strip_prefix(b"%").or_else(|| {
+            let before = before.trim_ascii_end().strip_suffix(b"=")?.trim_ascii_end();
+            before[before.iter().rposition(|byte| !is_letter(byte))?..].strip_prefix(b"%")
+        });
+        Some(named?.iter().take_while(|byte| is_letter(byte)).map(|&byte| char::from(byte)).collect())
     }
 
     pub fn in_input(&self, line: u32, column: u32) -> Location {
-        Location { file: Some(self.input.clone()), line, column }
+        Location { file: Some(self.input.clone()), line, column, name: None }
     }
 
     /// The first position among the names, call sites and fusions of `location`.
@@ -49,17 +50,19 @@ impl<'t> Locations<'t> {
     /// # Safety
     /// The location's context must be alive.
     pub unsafe fn resolve(&self, location: MlirLocation) -> Location {
+        let name = unsafe { mlirLocationIsAName(location).then(|| mlirLocationNameGetName(location)) };
+        let name = name.map(|name| Arc::new(String::from_utf8_lossy(unsafe { bytes(mlirIdentifierStr(name)) }).into()));
         let (mut next, mut pending, mut seen) = (Some(location), Vec::new(), FxHashSet::default());
         while let Some(location) = next.take().or_else(|| pending.pop()) {
             unsafe {
                 if mlirLocationIsAFileLineColRange(location) {
-                    return self.position(location);
+                    return Location { name, ..self.position(location) };
                 } else if seen.insert(location.ptr) {
                     pending.extend(children(location).into_iter().rev());
                 }
             }
         }
-        Location::UNKNOWN
+        Location { name, ..Location::UNKNOWN }
     }
 
     unsafe fn position(&self, location: MlirLocation) -> Location {
@@ -75,7 +78,7 @@ impl<'t> Locations<'t> {
                 name => Arc::new(String::from_utf8_lossy(name).into_owned()),
             };
             let file = self.files.borrow_mut().entry(name.ptr as usize).or_insert_with(file).clone();
-            Location { file: Some(file), line, column }
+            Location { file: Some(file), line, column, name: None }
         }
     }
 }

@@ -160,9 +160,10 @@ impl<'d> Value<'d> {
         unsafe { self.document.read_type(mlirValueGetType(self.raw)) }
     }
 
-    /// What the source calls a block's argument.
+    /// What the source calls a block's argument, or an op's only result.
     pub fn name(self) -> Option<String> {
-        unsafe { self.document.locations().name(mlirValueGetLocation(self.raw)) }
+        let locations = self.document.locations();
+        locations.name(&unsafe { locations.resolve(mlirValueGetLocation(self.raw)) })
     }
 
     /// `None` for a block's argument.

@@ -24,7 +24,7 @@ pub(super) fn infer(description: &Description, function: &mut Function) {
                 let wanted = match (op, at) {
                     (Some(CoreOp::Ptradd | CoreOp::Freeze), 0) | (Some(CoreOp::Select), 1..) => result,
                     (Some(CoreOp::SpaceCast), _) if result == Some(editor.ty(*operand)) => None,
-                    (Some(op), 0) if matches!(op, CoreOp::Load | CoreOp::Store) || op.is_atomic() => None,
+                    (Some(op), 0) if op.is_access() => None,
                     _ => Some(before[*operand]),
                 };
                 *operand = wanted.map_or(*operand, |ty| cast(&mut editor, *operand, ty));

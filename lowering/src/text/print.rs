@@ -32,8 +32,11 @@ pub fn print(description: &Description, program: &Program) -> String {
     printer.line("}".into());
     for (number, location) in std::mem::take(&mut printer.locations).into_iter().enumerate() {
         let position = |file: &str| format!("{}:{}:{}", spelling::string(file), location.line, location.column);
-        printer
-            .line(format!("#loc{number} = loc({})", location.file.as_ref().map_or("unknown".into(), |f| position(f))));
+        let mut text = location.file.as_ref().map_or("unknown".into(), |file| position(file));
+        if let Some(name) = &location.name {
+            text = format!("{}({text})", spelling::string(name));
+        }
+        printer.line(format!("#loc{number} = loc({text})"));
     }
     printer.text
 }

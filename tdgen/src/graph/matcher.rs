@@ -183,7 +183,7 @@ impl<'a, 'd> Matcher<'a, 'd> {
     fn operands(&mut self, pattern: &'a Application, classes: &[Id]) {
         let depth = self.goals.len();
         let core = self.graph.description().ops[pattern.op].core;
-        let touches_memory = matches!(core, Some(CoreOp::Load | CoreOp::Store | CoreOp::PointerTo));
+        let touches_memory = core.is_some_and(|op| op.is_access() || op == CoreOp::PointerTo);
         for (at, (term, &class)) in pattern.operands.iter().zip(classes).enumerate().rev() {
             self.goals.push(Goal { term, class, is_address: touches_memory && at == 0 });
         }

@@ -125,6 +125,8 @@ pub enum CoreOp {
     ArrayElement,
     Load,
     Store,
+    VolatileLoad,
+    VolatileStore,
     Call,
     CallIndirect,
     Trap,
@@ -198,7 +200,11 @@ impl CoreOp {
 
     /// Whether its first operand is the address of memory that it reads or writes.
     pub fn is_access(self) -> bool {
-        matches!(self, CoreOp::Load | CoreOp::Store) || self.is_atomic()
+        matches!(self, CoreOp::Load | CoreOp::Store) || self.is_volatile() || self.is_atomic()
+    }
+
+    pub fn is_volatile(self) -> bool {
+        matches!(self, CoreOp::VolatileLoad | CoreOp::VolatileStore)
     }
 
     /// Whether it accesses the memory at its first operand atomically.

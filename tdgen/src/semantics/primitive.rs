@@ -16,8 +16,8 @@ pub fn apply(
 ) -> Result<Option<Concrete>, Fault> {
     use CoreOp::*;
     match (op, operands, result) {
-        (Load, [address], Some(ty)) => load(world, address, ty).map(Some),
-        (Store, [address, value], _) => store(world, address, value).map(|()| None),
+        (Load | VolatileLoad, [address], Some(ty)) => load(world, address, ty).map(Some),
+        (Store | VolatileStore, [address, value], _) => store(world, address, value).map(|()| None),
         (_, [_, ..], _) if op.is_atomic() => atomic::apply(world, op, operands, immediates, result),
         (WorkItemId | WorkgroupId | WorkgroupSize | WorkgroupCount | SubgroupLane | SubgroupSize | SubgroupId, ..)
         | (Barrier | Fence | ReadLane | Ballot | Printf, ..) => world.perform(op, operands, immediates, result),

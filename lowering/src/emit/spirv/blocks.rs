@@ -3,11 +3,12 @@
 use cranelift_entity::SecondaryMap;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{LoopControl, Op, SelectionControl, Word};
+use rustc_hash::FxHashSet;
 
 use super::declarations::ids;
 use super::kernel::KernelWriter;
 use super::volatile;
-use crate::ir::{Block, Terminator};
+use crate::ir::{Block, Inst, Terminator};
 use crate::structure::{Region, Regions};
 use crate::{Error, Result};
 
@@ -38,6 +39,7 @@ impl KernelWriter<'_, '_> {
                     volatile::mark(&mut self.code[start..]);
                 }
             }
+            self.name_results(&block.insts);
             let targets = block.terminator.edges().iter().map(|edge| labels[edge.block]);
             let (op, condition) = match block.terminator {
                 Terminator::Jump(_) => (Op::Branch, None),
@@ -60,6 +62,19 @@ impl KernelWriter<'_, '_> {
             }
         }
         Ok(written)
+    }
+
+    /// Of the instructions that one op of the source has become, the last gives its value.
+    fn name_results(&mut self, insts: &[Inst]) {
+        let mut named = FxHashSet::default();
+        for inst in insts.iter().rev().filter(|inst| self.declarations.description.ops[inst.op].asm.is_some()) {
+            if let (Some(name), &[result]) = (&inst.location.name, &inst.results[..])
+                && !self.function.values[result].is_pointer()
+                && named.insert(&inst.location)
+            {
+                self.declarations.name(self.ids[result], name);
+            }
+        }
     }
 
     fn find_merges(

@@ -107,7 +107,8 @@ impl<'a, 'd> KernelWriter<'a, 'd> {
                 self.declarations.ty(ty).map(|ty| self.declarations.null(ty))?
             }
             (Some(Slot), Some(ty), &[Datum::Int(size), Datum::Int(alignment)]) => {
-                self.variable(Variable::Slot { pointer: ty, size: size as u64, alignment: alignment as u32 })?
+                let name = inst.location.name.as_deref().map(String::as_str);
+                self.variable(Variable::Slot { pointer: ty, size: size as u64, alignment: alignment as u32, name })?
             }
             (Some(Address | ExternAddress), Some(ty), [Datum::Text(name)]) => self.global(ty, name)?,
             (Some(Printf), _, [Datum::Text(format)]) if let Some(template) = &self.declarations.values.printf => {

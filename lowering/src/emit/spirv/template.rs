@@ -110,7 +110,10 @@ fn literal(kind: OperandKind, word: &str, previous: &str) -> Option<Operand> {
             Operand::LiteralExtInstInteger(found.opcode.into())
         }
         OperandKind::LiteralString => word.strip_prefix('"')?.strip_suffix('"')?.into(),
-        OperandKind::MemoryAccess => MemoryAccess::from_name(&word.to_uppercase())?.into(),
+        OperandKind::MemoryAccess => {
+            let flags = word.split('|').map(|flag| MemoryAccess::from_name(&flag.to_uppercase()));
+            flags.collect::<Option<MemoryAccess>>()?.into()
+        }
         OperandKind::AddressingModel => Operand::AddressingModel(word.parse().ok()?),
         OperandKind::MemoryModel => Operand::MemoryModel(word.parse().ok()?),
         OperandKind::ExecutionModel => Operand::ExecutionModel(word.parse().ok()?),

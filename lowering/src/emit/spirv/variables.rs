@@ -18,7 +18,7 @@ const MAX_INITIALIZED: u64 = 65_532;
 pub(super) enum Variable<'m> {
     Buffer { pointer: Type, argument: usize },
     Global { pointer: Type, global: &'m Global },
-    Slot { pointer: Type, size: u64, alignment: u32 },
+    Slot { pointer: Type, size: u64, alignment: u32, name: Option<&'m str> },
 }
 
 impl<'a> KernelWriter<'a, '_> {
@@ -73,11 +73,12 @@ impl<'a> KernelWriter<'a, '_> {
         let length = |size: u64| size.div_ceil(element.bytes().into());
         match variable {
             Variable::Buffer { pointer, argument } => self.declare_buffer(pointer, argument, element),
-            Variable::Slot { pointer, size, .. } => {
+            Variable::Slot { pointer, size, name, .. } => {
                 let (class, array) =
                     (self.declarations.storage_class(pointer)?, self.declarations.array(element, length(size))?);
                 let (ty, id) = (self.declarations.pointer(class, array), self.declarations.fresh());
                 self.locals.push(Instruction::new(Op::Variable, Some(ty), Some(id), vec![class.into()]));
+                name.into_iter().for_each(|name| self.declarations.name(id, name));
                 Ok(id)
             }
             Variable::Global { pointer, global } => {
@@ -86,7 +87,7 @@ impl<'a> KernelWriter<'a, '_> {
                 let is_initialized = class != StorageClass::Workgroup;
                 let initializer = is_initialized.then(|| self.initializer(global, element, array)).transpose()?;
                 let id = self.global_variable(class, array, initializer);
-                self.declarations.name(id, &global.name);
+                self.declarations.name(id, global.location.name.as_deref().map_or(&*global.name, String::as_str));
                 Ok(id)
             }
         }

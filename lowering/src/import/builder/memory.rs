@@ -56,13 +56,14 @@ impl Builder<'_> {
 
     /// Each lane lies in an integer of its own, which is wider if the lane's width is odd.
     pub fn load(&mut self, address: Value, ty: Type) -> Value {
-        let held = self.op(CoreOp::Load, &[address], &[], stored(ty));
+        let op = if self.is_volatile { CoreOp::VolatileLoad } else { CoreOp::Load };
+        let held = self.op(op, &[address], &[], stored(ty));
         self.convert(held, ty)
     }
 
     pub fn store(&mut self, address: Value, value: Value) {
         let held = self.widen_for_memory(value);
-        self.effect(CoreOp::Store, &[address, held]);
+        self.effect(if self.is_volatile { CoreOp::VolatileStore } else { CoreOp::Store }, &[address, held]);
     }
 
     pub fn widen_for_memory(&mut self, value: Value) -> Value {

@@ -34,6 +34,8 @@ pub struct Builder<'a> {
     known: SecondaryMap<Value, Option<Datum>>,
     /// How many `alloca`s have been made.
     pub allocas: usize,
+    /// Whether `load` and `store` make volatile accesses.
+    pub is_volatile: bool,
     /// Whether the code runs on a GPU, where memory is accessed only by its elements.
     on_gpu: bool,
 }
@@ -44,7 +46,18 @@ impl<'a> Builder<'a> {
         let block = function.add_block(&function.signature.parameters.clone());
         let location = function.location.clone();
         let (prelude, constants, known) = Default::default();
-        Builder { description, function, block, location, prelude, constants, known, allocas: 0, on_gpu }
+        Builder {
+            description,
+            function,
+            block,
+            location,
+            prelude,
+            constants,
+            known,
+            allocas: 0,
+            is_volatile: false,
+            on_gpu,
+        }
     }
 
     pub fn finish(mut self) -> Function {

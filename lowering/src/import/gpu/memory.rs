@@ -5,7 +5,7 @@ use tdgen::model::{AddressSpace, CoreOp, Datum, Type};
 use crate::Result;
 use crate::import::Context;
 use crate::import::function::Importer;
-use crate::ir::{Global, Value, Visibility};
+use crate::ir::{Global, Location, Value, Visibility};
 use crate::mlir::{self, Operation, TypeKind};
 
 /// Enough for the widest access.
@@ -34,6 +34,7 @@ impl<'d> Importer<'_, 'd> {
         self.part_types(op, attributions)?;
         let shared = op.attribute("workgroup_attributions").and_then(|count| count.integer()).unwrap_or(0);
         for (&memref, at) in attributions.iter().zip(0..) {
+            self.name_after(memref);
             self.attribution(op, memref, if at < shared { AddressSpace::Workgroup } else { AddressSpace::Private })?;
         }
         Ok(())
@@ -50,13 +51,13 @@ impl<'d> Importer<'_, 'd> {
             space,
             element,
             contents: Some(Vec::new()),
-            location: self.code.location.clone(),
+            location: Location { name: None, ..self.code.location.clone() },
         }
     }
 
     pub fn workgroup_memory(&mut self, element: Type, bytes: u64, alignment: u64) -> Value {
         let mut global = self.own_global("shared", AddressSpace::Workgroup, element, bytes);
-        global.alignment = global.alignment.max(alignment);
+        (global.alignment, global.location) = (global.alignment.max(alignment), self.code.location.clone());
         let name = Datum::Text(self.symbols.add_global(global).name.clone());
         self.code.op(CoreOp::Address, &[], &[name], AddressSpace::Workgroup.pointer())
     }

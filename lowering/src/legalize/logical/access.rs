@@ -62,14 +62,17 @@ impl Tracer<'_> {
             _ if variable.element.is_float() && ty.bits() < variable.element.bits() => {
                 Err(self.refuse("a variable with atomic floats cannot be accessed in smaller pieces"))
             }
-            CoreOp::Load => Ok(Some(self.gather(ty, |it, lane| {
+            _ if op.is_volatile() && ty.bits() < variable.element.bits() => {
+                Err(self.refuse("a volatile access cannot be narrower than the elements of its variable"))
+            }
+            CoreOp::Load | CoreOp::VolatileLoad => Ok(Some(self.gather(ty, |it, lane| {
                 let address = lane_at(it, lane);
-                it.load_lane(variable, address, ty.lane())
+                it.load_lane(op, variable, address, ty.lane())
             }))),
-            CoreOp::Store => {
+            CoreOp::Store | CoreOp::VolatileStore => {
                 for lane in 0..ty.lanes {
                     let (address, value) = (lane_at(self, lane), self.lane(inst.operands[1], lane));
-                    self.store_lane(variable, address, value);
+                    self.store_lane(op, variable, address, value);
                 }
                 Ok(None)
             }
@@ -83,13 +86,13 @@ impl Tracer<'_> {
         }
     }
 
-    fn load_lane(&mut self, variable: &Variable, address: Pointer, lane: Type) -> Value {
+    fn load_lane(&mut self, op: CoreOp, variable: &Variable, address: Pointer, lane: Type) -> Value {
         let element = variable.element;
         let bits = if lane.bits() >= element.bits() {
             self.gather(element.with_lanes(lane.bits() / element.bits()), |it, piece| {
                 let index = it.plus(address.offset, piece);
                 let pointer = it.element(variable, index);
-                it.editor.core(CoreOp::Load, &[pointer], &[], element)
+                it.editor.core(op, &[pointer], &[], element)
             })
         } else {
             let (pointer, position) = self.element_around(variable, address);
@@ -103,7 +106,7 @@ impl Tracer<'_> {
         self.bitcast(bits, lane)
     }
 
-    fn store_lane(&mut self, variable: &Variable, address: Pointer, value: Value) {
+    fn store_lane(&mut self, op: CoreOp, variable: &Variable, address: Pointer, value: Value) {
         let (lane, element) = (self.editor.ty(value), variable.element);
         if lane.bits() < element.bits() {
             return self.store_part(variable, address, value);
@@ -113,7 +116,7 @@ impl Tracer<'_> {
         for piece in 0..count {
             let (index, piece) = (self.plus(address.offset, piece), self.lane(pieces, piece));
             let pointer = self.element(variable, index);
-            self.effect(CoreOp::Store, &[pointer, piece], &[], None);
+            self.effect(op, &[pointer, piece], &[], None);
         }
     }
 

@@ -125,10 +125,10 @@ impl Tracer<'_> {
                 return Ok(());
             }
             (Some(StackRestore), ..) => return Ok(()),
-            (Some(op), None, [Some(address), None, None]) if variables::is_access(op) => {
+            (Some(op), None, [Some(address), None, None]) if op.is_access() => {
                 return self.access(op, address, &inst);
             }
-            (Some(Load | Store), ..) => return Err(self.refuse("a pointer cannot lie in memory")),
+            (Some(op), ..) if op.is_access() => return Err(self.refuse("a pointer cannot lie in memory")),
             (Some(Bitcast), None, [Some(it), ..]) => {
                 self.number(it, inst.results[0]);
                 return Ok(());

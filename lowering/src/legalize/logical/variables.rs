@@ -41,10 +41,6 @@ struct Access {
     lane: Type,
 }
 
-pub(super) fn is_access(op: CoreOp) -> bool {
-    matches!(op, CoreOp::Load | CoreOp::Store) || op.is_atomic()
-}
-
 /// The type that an access reads or writes.
 pub(super) fn accessed_type(function: &Function, access: &Inst) -> Option<Type> {
     access.results.first().or(access.operands.get(1)).map(|&value| function.values[value])
@@ -58,7 +54,7 @@ impl Variables {
         variables.trace(description, function)?;
         let mut accesses = vec![Vec::new(); variables.all.len()];
         for inst in function.insts() {
-            let op = description.ops[inst.op].core.filter(|&op| is_access(op));
+            let op = description.ops[inst.op].core.filter(|op| op.is_access());
             let Some((op, ty)) = op.zip(accessed_type(function, inst)) else { continue };
             let access = Access { op, lane: ty.lane() };
             variables.targets[inst.operands[0]].iter().for_each(|&number| accesses[number].push(access));
@@ -110,7 +106,8 @@ impl Variables {
     fn trace(&mut self, description: &Description, function: &Function) -> Result<()> {
         let mut flows = SecondaryMap::<Value, Vec<Value>>::new();
         for block in function.blocks.values() {
-            let computed = block.insts.iter().filter(|inst| !description.is(inst.op, CoreOp::Load));
+            let computed =
+                block.insts.iter().filter(|inst| !description.ops[inst.op].core.is_some_and(CoreOp::is_access));
             let computed = computed.flat_map(|inst| inst.operands.iter().cartesian_product(&inst.results));
             let edges = block.terminator.edges().iter();
             let passed = edges.flat_map(|edge| edge.arguments.iter().zip(&function.blocks[edge.block].parameters));
@@ -162,7 +159,9 @@ impl Variable {
             tables.is_legal(&Use { op: load, operands, immediates: SmallVec::new(), result: Some(ty) })
         };
         self.element = wanted.into_iter().chain(integer).find(can_load).unwrap_or(Type::I32);
-        let writes_part = |access: &Access| access.op != CoreOp::Load && access.lane.bits() < self.element.bits();
+        let writes_part = |access: &Access| {
+            !matches!(access.op, CoreOp::Load | CoreOp::VolatileLoad) && access.lane.bits() < self.element.bits()
+        };
         let is_written = accesses.iter().any(|access| writes_part(access) || access.op.is_atomic());
         self.is_contended = is_written && self.space != AddressSpace::Private;
         // The last element is accessed whole.
