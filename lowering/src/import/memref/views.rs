@@ -8,8 +8,9 @@ use tdgen::model::CoreOp;
 use super::{Descriptor, is_unranked, nested_strides, rank, stated_fields};
 use crate::Result;
 use crate::import::function::{Importer, integers};
+use crate::import::types::buffer_shape;
 use crate::ir::Value;
-use crate::mlir::{self, Operation};
+use crate::mlir::{self, Operation, TypeKind};
 
 impl<'d> Importer<'_, 'd> {
     pub(super) fn view_op(&mut self, op: Operation<'d>) -> Result<()> {
@@ -20,11 +21,7 @@ impl<'d> Importer<'_, 'd> {
             "memref.cast" if is_unranked(source) => self.load_descriptor(source, rank(result)),
             "memref.cast" => self.descriptor(source),
             "memref.subview" => self.subview(op, source, result),
-            "memref.reinterpret_cast" => {
-                let [allocated, aligned] = self.pointers(source);
-                let [offsets, sizes, strides] = self.offsets_sizes_strides(op);
-                Descriptor { allocated, aligned, offset: offsets[0], sizes, strides }
-            }
+            "memref.reinterpret_cast" => self.reinterpret(op, source),
             "memref.view" => {
                 let operands = op.operands();
                 let [allocated, aligned] = self.pointers(source);
@@ -63,6 +60,22 @@ impl<'d> Importer<'_, 'd> {
         let groups = op.operand_groups();
         [("static_offsets", 1), ("static_sizes", 2), ("static_strides", 3)]
             .map(|(attribute, group)| self.mixed_indices(op, attribute, &groups[group]))
+    }
+
+    /// On a target that runs waves, `simplify` takes an access through a buffer's own pointer to stay within its
+    /// stated size. So a view that might not gets another pointer.
+    fn reinterpret(&mut self, op: Operation<'d>, source: mlir::Value<'d>) -> Descriptor {
+        let [allocated, mut aligned] = self.pointers(source);
+        let [offsets, sizes, strides] = self.offsets_sizes_strides(op);
+        let (description, pointer) = (self.context.description, self.code.ty(aligned));
+        let known = |value: Value| self.code.known(value).filter(|&number| number >= 0);
+        let reach = |last: i128, (&size, &stride)| last.checked_add((known(size)? - 1) * known(stride)?);
+        let last = known(offsets[0]).and_then(|offset| sizes.iter().zip(&strides).try_fold(offset, reach));
+        let is_inside = last.zip(buffer_length(source)).is_some_and(|(last, length)| last < length);
+        if !is_inside && description.execution_mask().is_some() && !description.is_short(pointer) {
+            aligned = self.code.op(CoreOp::Freeze, &[aligned], &[], pointer);
+        }
+        Descriptor { allocated, aligned, offset: offsets[0], sizes, strides }
     }
 
     fn subview(&mut self, op: Operation<'d>, source: mlir::Value<'d>, result: mlir::Value) -> Descriptor {
@@ -134,6 +147,12 @@ impl<'d> Importer<'_, 'd> {
         }
         Descriptor { sizes, strides, ..source }
     }
+}
+
+/// In elements, of a memref that is passed as one pointer.
+fn buffer_length(memref: mlir::Value) -> Option<i128> {
+    let TypeKind::MemRef(memref) = &memref.ty().kind else { return None };
+    buffer_shape(memref)?.into_iter().try_fold(1, |length: i128, size| length.checked_mul(size.into()))
 }
 
 /// The runs of dimensions that are joined or parted.
