@@ -6,7 +6,7 @@
 // RUN:   y='[0, -1, nan, inf, 0.5, 3, -2, 0.05, 0.5, 7, -0.4, 5, 0, -3, 2.5, 7, -1, 3, 1, -inf]'; \
 // RUN:   data=(--target $target --arg "$x" --arg "$y"); \
 // RUN:   rappel eval %t.mlir "${data[@]}" --save %t.wanted && rappel run %t.mlir "${data[@]}" --save %t.found && \
-// RUN:   rappel eval %S/inputs/far_apart.mlir --arg %t.wanted/arg2.npy --arg %t.found/arg2.npy --arg $tolerance \
+// RUN:   rappel eval %S/inputs/far_apart.mlir --arg %t.wanted/arg2.npy --arg %t.found/arg2.npy --arg $tolerance --arg 1 \
 // RUN:     | FileCheck %s || exit 1; \
 // RUN: done
 // CHECK: result0: i64 = -1

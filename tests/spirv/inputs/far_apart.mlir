@@ -1,15 +1,16 @@
-// The position of the last pair that differs by more than `tolerance` times the larger of 1 and the wanted number,
-// or -1. An infinity and a NaN must be met exactly.
-func.func @main(%wanted: memref<20x25xf64>, %found: memref<20x25xf64>, %tolerance: f64) -> index {
-  %one = arith.constant 1.0 : f64
+// The position of the last pair that differs by more than `tolerance` times the larger of `floor` and the wanted
+// number, or -1. An infinity and a NaN must be met exactly.
+func.func @main(%wanted: memref<?x?xf64>, %found: memref<?x?xf64>, %tolerance: f64, %floor: f64) -> index {
+  %c0 = arith.constant 0 : index
   %none = arith.constant -1 : index
-  %wanteds = memref.collapse_shape %wanted [[0, 1]] : memref<20x25xf64> into memref<500xf64>
-  %founds = memref.collapse_shape %found [[0, 1]] : memref<20x25xf64> into memref<500xf64>
-  %last = affine.for %i = 0 to 500 iter_args(%before = %none) -> index {
-    %a = memref.load %wanteds[%i] : memref<500xf64>
-    %b = memref.load %founds[%i] : memref<500xf64>
+  %wanteds = memref.collapse_shape %wanted [[0, 1]] : memref<?x?xf64> into memref<?xf64>
+  %founds = memref.collapse_shape %found [[0, 1]] : memref<?x?xf64> into memref<?xf64>
+  %count = memref.dim %wanteds, %c0 : memref<?xf64>
+  %last = affine.for %i = 0 to %count iter_args(%before = %none) -> index {
+    %a = memref.load %wanteds[%i] : memref<?xf64>
+    %b = memref.load %founds[%i] : memref<?xf64>
     %size = math.absf %a : f64
-    %scale = arith.maxnumf %size, %one : f64
+    %scale = arith.maxnumf %size, %floor : f64
     %allowed = arith.mulf %scale, %tolerance : f64
     %difference = arith.subf %a, %b : f64
     %distance = math.absf %difference : f64
