@@ -2,6 +2,9 @@
 // TARGET: gpus
 // CALL: --entry chain --arg '[1, 2, 3, 4, 5, 6, 7, 8]'
 // CALL: --entry chosen --arg '[1, 2, 3, 4]' --arg '[10, 20, 30, 40]'
+// Every pointer here has one space, so none needs to be generic.
+// RUN: rappel run %s --target opencl --features=-GenericPointer --entry chain --arg '[1, 2, 3, 4, 5, 6, 7, 8]' \
+// RUN:   | grep -Fxf - %S/memory_spaces.expected
 !shared = memref<4xi32, #gpu.address_space<workgroup>>
 !own = memref<4xi32, #gpu.address_space<private>>
 gpu.module @kernels {

@@ -4,6 +4,12 @@
 // RUN: rappel compile %s --target opencl | FileCheck %s --implicit-check-not USM
 // RUN: rappel compile %s --target opencl --features +USMStorageClassesINTEL -o %t.spv
 // RUN: spirv-dis %t.spv | FileCheck %s --check-prefixes CHECK,USM
+// PoCL has no classes for unified memory, so the interpreter runs the instructions that were selected.
+// RUN: rappel compile %s --target opencl --features +USMStorageClassesINTEL --stop-after select -o %t.mlir
+// RUN: rappel eval %t.mlir --arg '[1, 2]' --arg '[30, 40]' --arg '[500, 600]' --arg 0 \
+// RUN:   | diff - <(tail -n +2 %S/storage_classes.expected)
+// RUN: fails 1 rappel compile %s --target opencl --features=-GenericPointer | FileCheck %s --check-prefix NO-GENERIC
+// NO-GENERIC: without the feature `GenericPointer`
 
 // CHECK:     OpCapability GenericPointer
 // USM:       OpCapability USMStorageClassesINTEL

@@ -32,10 +32,12 @@ fn main() -> io::Result<ExitCode> {
         }
     }
     if let Some(folder) = env::var_os("RAPPEL_KERNELS") {
+        let chosen = env::var("RAPPEL_TARGETS").ok();
         for path in files(Path::new(&folder))?.into_iter().filter(|path| is_program(path)) {
             let (name, text) = (format!("kernels{}", path.display()), fs::read_to_string(&path)?);
             let is_gpu = text.contains("known_block_size") && directives(&text, "TARGET").is_empty();
-            let targets = targets::of(if is_gpu { "// TARGET: gpus" } else { &text });
+            let names = chosen.as_deref().or(is_gpu.then_some("gpus"));
+            let targets = names.map_or_else(|| targets::of(&text), targets::named);
             trials.extend(executions(&name, &path, &text, targets, Expectation::FromInterpreter));
         }
     }

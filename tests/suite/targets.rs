@@ -12,7 +12,11 @@ const GROUPS: [(&str, &[&str]); 2] =
     [("gpus", &["vulkan", "opencl"]), ("gpus_with_shuffles", &["vulkan", "gfx900", "gfx942", "gfx1100"])];
 
 pub fn of(text: &str) -> Vec<String> {
-    let line = directives(text, "TARGET").pop().unwrap_or("neon".into());
+    named(&directives(text, "TARGET").pop().unwrap_or("neon".into()))
+}
+
+/// Commas part the targets and groups.
+pub fn named(line: &str) -> Vec<String> {
     let members = |name| GROUPS.iter().find(|group| group.0 == name).map_or(vec![name], |group| group.1.to_vec());
     line.split(',').map(str::trim).flat_map(members).map(str::to_owned).collect()
 }
