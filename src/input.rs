@@ -19,7 +19,7 @@ const MAX_INPUT_BYTES: u64 = 1 << 30;
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// MLIR as text or bytecode, or a printed stage; `-` is standard input
+    /// MLIR or LLVM IR, as text or in binary, or a printed stage; `-` is standard input
     #[arg(value_name = "IN")]
     path: PathBuf,
 

@@ -49,6 +49,9 @@ fn rename_definitions(module: &mut Module) {
     let globals = module.globals.iter_mut().filter(|it| it.contents.is_some()).map(|global| &mut global.name);
     let rename = |name: &mut Arc<str>| std::mem::replace(name, linked_name(name).into());
     let defined: HashSet<Arc<str>> = functions.chain(globals).map(rename).collect();
+    let relocations = module.globals.iter_mut().flat_map(|global| &mut global.relocations);
+    let mentioned = relocations.flat_map(|it| std::iter::once(&mut it.symbol).chain(&mut it.origin));
+    mentioned.filter(|name| defined.contains(*name)).for_each(|name| _ = rename(name));
     let blocks = module.functions.iter_mut().flat_map(|function| function.blocks.values_mut());
     for immediate in blocks.flat_map(|block| &mut block.insts).flat_map(|inst| &mut inst.immediates) {
         if let Datum::Text(name) = immediate

@@ -5,6 +5,7 @@ mod execution;
 mod random_flow;
 mod script;
 mod shell;
+mod signatures;
 mod targets;
 mod types;
 
@@ -19,6 +20,7 @@ use shell::directives;
 fn main() -> io::Result<ExitCode> {
     let mut trials = types::trials();
     trials.extend(control_flow::trials());
+    trials.extend(signatures::trials());
     for path in files(Path::new("tests"))? {
         let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
         let name = path.strip_prefix("tests").unwrap_or(&path).display().to_string();

@@ -63,7 +63,9 @@ impl Spills {
 /// From the first position at which each slot may be written to the last at which it may be read.
 fn lifetimes(problem: &Problem, webs: &Webs, slots: impl Iterator<Item = u32>) -> BTreeMap<u32, Range<Position>> {
     let liveness = problem.liveness;
-    let lifetime = |slot| if SCRATCH_SLOTS.contains(&slot) { (0, Position::MAX) } else { (Position::MAX, 0) };
+    // When a call returns again, what was live at its first return must still be there.
+    let is_kept = |slot| problem.function.is_reentered || SCRATCH_SLOTS.contains(&slot);
+    let lifetime = |slot| if is_kept(slot) { (0, Position::MAX) } else { (Position::MAX, 0) };
     let mut found: BTreeMap<u32, (Position, Position)> = slots.map(|slot| (slot, lifetime(slot))).collect();
     for &(variable, _) in webs.all.iter().flatten() {
         let Some((start, end)) = found.get_mut(&webs.representative[variable].as_u32()) else { continue };

@@ -120,7 +120,8 @@ impl Finder<'_> {
     fn visit(&mut self, inst: &Inst) -> Result<()> {
         use CoreOp::*;
         let op = &self.description.ops[inst.op];
-        let kept = [Call, CallIndirect, Trap, FrameSlot, Alloca, StackSave, StackRestore, Poison];
+        let kept =
+            [Call, CallIndirect, Assembly, Trap, FrameSlot, Alloca, StackArguments, StackSave, StackRestore, Poison];
         if op.asm.is_none() && !op.core.is_some_and(|core| kept.contains(&core)) {
             let name = self.description.op_name(inst.op);
             return Err(Error::new(&inst.location, format!("`{name}` is not an instruction, so it has no registers")));

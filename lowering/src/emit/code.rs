@@ -6,6 +6,7 @@ use tdgen::Description;
 use tdgen::model::{CoreOp, Datum, ImmediateKind, SequenceRole};
 
 use super::data::Pool;
+use super::lines::Files;
 use super::put;
 use super::symbols::{Symbols, heading, label};
 use crate::finalize::Distances;
@@ -17,6 +18,9 @@ struct Writer<'a> {
     description: &'a Description,
     symbols: &'a Symbols<'a>,
     pool: &'a Pool,
+    files: &'a Files,
+    /// What the last `.loc` has said.
+    line: Location,
     function: &'a Function,
     /// The function's, which keeps its labels apart from the others'.
     number: usize,
@@ -28,11 +32,22 @@ pub fn function(
     description: &Description,
     symbols: &Symbols,
     pool: &Pool,
+    files: &Files,
     number: usize,
     function: &Function,
 ) -> Result<String> {
     let distances = Distances::new(description, function);
-    let mut writer = Writer { description, symbols, pool, function, number, distances, text: String::new() };
+    let mut writer = Writer {
+        description,
+        symbols,
+        pool,
+        files,
+        line: Location::UNKNOWN,
+        function,
+        number,
+        distances,
+        text: String::new(),
+    };
     let mut is_target = SecondaryMap::<Block, bool>::new();
     for (block, data) in &function.blocks {
         let taken = data
@@ -45,14 +60,17 @@ pub fn function(
     }
     let name = symbols.spell(&function.name, &function.location)?;
     let is_kernel = description.code_object().is_some();
+    let section = symbols.section(&function.linkage, true, &function.location)?;
+    section.iter().for_each(|section| put!(writer.text, "\n\t.section {section}"));
     match is_kernel {
         true => put!(
             writer.text,
             "\n\t.p2align 8\n\t.protected {name}\n{}",
-            heading(&name, Visibility::Public, "function").trim_end()
+            heading(&name, Visibility::Public, &Default::default(), "function").trim_end()
         ),
         false => {
-            put!(writer.text, "\n\t.balign 16\n{}\t.cfi_startproc", heading(&name, function.visibility, "function"))
+            let heading = heading(&name, function.visibility, &function.linkage, "function");
+            put!(writer.text, "\n\t.balign {}\n{heading}\t.cfi_startproc", function.linkage.alignment.max(16))
         }
     }
     for block in function.blocks.keys() {
@@ -67,6 +85,7 @@ pub fn function(
     if is_kernel {
         writer.text += &amdhsa::descriptor(description, function, &name)?;
     }
+    section.iter().for_each(|_| put!(writer.text, "\t.text"));
     Ok(writer.text)
 }
 
@@ -100,6 +119,13 @@ impl Writer<'_> {
             Some(CoreOp::UnwindSaved) => ".cfi_offset",
             Some(CoreOp::UnwindRestored) => ".cfi_restore",
             Some(CoreOp::Reserve) => return Ok(()),
+            Some(CoreOp::Assembly) => {
+                self.locate(&inst.location);
+                let unique = format!("{}{:010}", self.number + 1, self.text.len());
+                let text = inst.immediates[0].text().map(|text| text.replace(super::UNIQUE_NUMBER, &unique));
+                text.iter().flat_map(|text| text.lines()).for_each(|line| put!(self.text, "\t{line}"));
+                return Ok(());
+            }
             _ if !inst.makes_code(self.description) => return Ok(()),
             _ => return self.code(inst, terminator),
         };
@@ -177,7 +203,15 @@ impl Writer<'_> {
         self.write(&request.expand(self.description).ok_or_else(missing)?, location)
     }
 
+    fn locate(&mut self, location: &Location) {
+        if let Some(directive) = self.files.directive(location).filter(|_| *location != self.line) {
+            put!(self.text, "\t{directive}");
+            self.line = location.clone();
+        }
+    }
+
     fn write(&mut self, instructions: &[Instruction], location: &Location) -> Result<()> {
+        self.locate(location);
         for instruction in instructions {
             let Some(Datum::Text(text)) = instruction.text(self.description) else {
                 let name = self.description.op_name(instruction.op);

@@ -4,6 +4,7 @@
 
 mod code;
 mod data;
+mod lines;
 pub mod spirv;
 mod symbols;
 
@@ -14,7 +15,11 @@ use tdgen::model::AddressSpace;
 use crate::ir::{Location, Module};
 use crate::{Error, Result, amdhsa};
 use data::Pool;
+use lines::Files;
 use symbols::Symbols;
+
+/// In inline assembly, it stands for a number that no other statement has.
+pub const UNIQUE_NUMBER: &str = "${:uid}";
 
 /// Appends a line to a `String`.
 macro_rules! put {
@@ -33,9 +38,10 @@ pub fn assembly(description: &Description, module: &Module) -> Result<String> {
     }
     let symbols = Symbols::new(module);
     let pool = Pool::new(description, module);
+    let files = Files::new(module);
     let functions = module.functions.par_iter().enumerate().filter(|(_, function)| !function.is_declaration());
     let functions: Vec<_> =
-        functions.map(|(number, it)| code::function(description, &symbols, &pool, number, it)).collect();
+        functions.map(|(number, it)| code::function(description, &symbols, &pool, &files, number, it)).collect();
 
     let mut text = String::new();
     let is_code_object = target.code_object.is_some();
@@ -43,6 +49,10 @@ pub fn assembly(description: &Description, module: &Module) -> Result<String> {
         text += amdhsa::opening();
     }
     target.preamble.lines().for_each(|line| put!(text, "\t{line}"));
+    text += &files.directives();
+    if !module.assembly.is_empty() {
+        put!(text, "\t.text\n{}", module.assembly.join("\n"));
+    }
     put!(text, "\t.text");
     for function in functions {
         text += &function?;
@@ -51,6 +61,7 @@ pub fn assembly(description: &Description, module: &Module) -> Result<String> {
     for global in module.globals.iter().filter(|global| global.space != AddressSpace::Workgroup) {
         text += &data::global(&symbols, global)?;
     }
+    text += &data::declarations(&symbols, module)?;
     match is_code_object {
         true => text += &amdhsa::metadata(description, module.functions.iter().filter(|it| !it.is_declaration()))?,
         false => put!(text, "\n\t.section .note.GNU-stack,\"\",%progbits"),

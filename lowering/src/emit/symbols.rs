@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::put;
-use crate::ir::{Location, Module, Visibility};
+use crate::ir::{Linkage, Location, Mark, Module, Visibility};
 use crate::{Error, Result};
 
 /// What starts the name of a label that stays out of the symbol table.
@@ -14,6 +14,8 @@ const LOCAL_PREFIX: &str = ".L";
 pub struct Symbols<'a> {
     /// A number for each of the module's private definitions, which gets a label if its name cannot be written.
     private: FxHashMap<&'a str, usize>,
+    /// The user's sections that hold something which the program or its loader writes.
+    writable: FxHashSet<&'a str>,
 }
 
 impl<'a> Symbols<'a> {
@@ -21,7 +23,20 @@ impl<'a> Symbols<'a> {
         let functions = module.functions.iter().filter(|it| !it.is_declaration()).map(|it| (&*it.name, it.visibility));
         let globals = module.globals.iter().filter(|it| it.contents.is_some()).map(|it| (&*it.name, it.visibility));
         let private = functions.chain(globals).filter(|&(_, visibility)| visibility == Visibility::Private);
-        Symbols { private: private.map(|(name, _)| name).zip(0..).collect() }
+        let written = module.globals.iter().filter(|it| !it.constant || !it.relocations.is_empty());
+        let writable = written.filter_map(|it| it.linkage.section.as_deref()).collect();
+        Symbols { private: private.map(|(name, _)| name).zip(0..).collect(), writable }
+    }
+
+    /// What follows `.section`, if the user has named one.
+    pub fn section(&self, linkage: &Linkage, is_code: bool, location: &Location) -> Result<Option<String>> {
+        let Some(name) = linkage.section.as_deref() else { return Ok(None) };
+        if name.is_empty() || name.contains(is_special) {
+            return Err(Error::new(location, format!("an assembly file cannot give a section the name {name:?}")));
+        }
+        let flags = [("w", self.writable.contains(name)), ("x", is_code), ("T", linkage.has(Mark::ThreadLocal))];
+        let flags: String = flags.iter().filter(|flag| flag.1).map(|flag| flag.0).collect();
+        Ok(Some(format!("\"{name}\",\"a{flags}\"")))
     }
 
     /// Always in quotes, since only the assembler knows which names are registers or keywords.
@@ -41,12 +56,19 @@ pub fn label(suffix: std::fmt::Arguments) -> Arc<str> {
 }
 
 /// The lines that start the definition of a function or an object.
-pub fn heading(name: &str, visibility: Visibility, kind: &str) -> String {
+pub fn heading(name: &str, visibility: Visibility, linkage: &Linkage, kind: &str) -> String {
+    format!("{}\t.type {name}, %{kind}\n{name}:\n", binding(name, visibility, linkage))
+}
+
+/// The lines that tell the linker who sees a symbol.
+pub fn binding(name: &str, visibility: Visibility, linkage: &Linkage) -> String {
     let mut text = String::new();
-    if visibility == Visibility::Public {
+    if visibility == Visibility::Public && !linkage.has(Mark::Weak) {
         put!(text, "\t.globl {name}");
     }
-    put!(text, "\t.type {name}, %{kind}\n{name}:");
+    for mark in [Mark::Weak, Mark::Hidden, Mark::Protected].into_iter().filter(|&mark| linkage.has(mark)) {
+        put!(text, "\t.{mark} {name}");
+    }
     text
 }
 
@@ -54,5 +76,9 @@ pub fn heading(name: &str, visibility: Visibility, kind: &str) -> String {
 fn is_writable(name: &str) -> bool {
     !["", ".", ".text", ".data", ".bss", ".rodata", ".eh_frame", ".note.GNU-stack"].contains(&name)
         && !name.starts_with(LOCAL_PREFIX)
-        && !name.contains(|character: char| character.is_control() || "\"\\@".contains(character))
+        && !name.contains(is_special)
+}
+
+fn is_special(character: char) -> bool {
+    character.is_control() || "\"\\@".contains(character)
 }

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
+use itertools::Itertools;
 use tdgen::Description;
-use tdgen::model::AddressSpace;
+use tdgen::model::{AddressSpace, CoreOp};
 use tdgen::semantics::{Concrete, Fault, Poison, Routine, Values};
 
 use super::memory::{Kind, UNWRITTEN};
 use super::registers::{CLOBBERED, Registers};
 use super::world::ProgramWorld;
 use crate::invoke::CALLER;
-use crate::ir::{Block, BlockData, Function, Global, Inst, Location, Module};
+use crate::ir::{Block, BlockData, Function, Global, Inst, Location, Mark, Module};
 use crate::{Error, Program, Result, Stage};
 
 pub const MAX_DEPTH: u32 = 10_000;
@@ -67,6 +68,9 @@ impl<'a> Interpreter<'a> {
                 interpreter.add_function(function).map_err(|fault| interpreter.explain(fault, &function.location))?;
             }
         }
+        for global in program.module.globals.iter().sorted_by_key(|global| !global.linkage.has(Mark::Alias)) {
+            interpreter.relocate(global).map_err(|fault| interpreter.explain(fault, &global.location))?;
+        }
         Ok(interpreter)
     }
 
@@ -77,6 +81,21 @@ impl<'a> Interpreter<'a> {
         let kind = if global.constant { Kind::Constant } else { Kind::Global };
         let address = self.world.memory.allocate_with(kind(global.name.clone()), global.size, contents)?;
         self.world.symbols.insert(global.name.clone(), address);
+        Ok(())
+    }
+
+    fn relocate(&mut self, global: &Global) -> Result<(), Fault> {
+        for relocation in &global.relocations {
+            let origin = relocation.origin.as_ref().map_or(Ok(0), |origin| self.world.symbol(origin))?;
+            let address =
+                self.world.symbol(&relocation.symbol)?.wrapping_add_signed(relocation.addend).wrapping_sub(origin);
+            if global.linkage.has(Mark::Alias) {
+                self.world.symbols.insert(global.name.clone(), address);
+            } else {
+                let start = self.world.symbol(&global.name)? + relocation.offset;
+                self.world.memory.initialize(start, &address.to_le_bytes()[..relocation.bytes.into()])?;
+            }
+        }
         Ok(())
     }
 
@@ -151,6 +170,9 @@ impl<'a> Interpreter<'a> {
 
     /// `address` is the operand of a `call_indirect`.
     pub fn callee(&mut self, call: &Inst, address: Option<Concrete>) -> Result<Callee, Fault> {
+        if self.description.is(call.op, CoreOp::Assembly) {
+            return Err(Fault::Unknown("the interpreter cannot run inline assembly".into()));
+        }
         let address = match (call.immediates.first().and_then(|name| name.text()), address) {
             (Some(name), _) => self.world.symbol(name)?,
             (None, address) => address.map_or(Ok(0), |address| address.defined("a callee"))? as u64,

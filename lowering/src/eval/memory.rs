@@ -84,9 +84,15 @@ impl Memory {
     /// Zeros follow the `first` bytes.
     pub fn allocate_with(&mut self, kind: Kind, size: u64, first: &[u8]) -> Result<u64, Fault> {
         let address = self.allocate(kind, size)?;
-        let bytes = first.iter().copied().chain(std::iter::repeat(0));
-        self.cells(address, size, "write")?.iter_mut().zip(bytes).for_each(|(cell, byte)| *cell = encode(Ok(byte)));
-        Ok(address)
+        self.cells(address, size, "write")?.fill(encode(Ok(0)));
+        self.initialize(address, first).map(|()| address)
+    }
+
+    /// Writes even to a constant.
+    pub fn initialize(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
+        let cells = self.cells(address, bytes.len() as u64, "write")?;
+        cells.iter_mut().zip(bytes).for_each(|(cell, &byte)| *cell = encode(Ok(byte)));
+        Ok(())
     }
 
     /// The nearest allocation, and how far the address is from its start.

@@ -70,7 +70,7 @@ impl<'a> Interpreter<'a> {
     fn step(&mut self, function: &Function, number: usize, inst: &Inst, stack: &mut StackPlaces) -> Result<bool> {
         let op = &self.description.ops[inst.op];
         match op.core {
-            Some(CoreOp::Call | CoreOp::CallIndirect) => self.call_in_places(function, number, inst, stack)?,
+            _ if inst.is_call(self.description) => self.call_in_places(function, number, inst, stack)?,
             Some(CoreOp::Move) => {
                 let bits = inst.immediates[0].int().unwrap_or_default() as usize;
                 let bytes = self.read_bytes(stack, inst.places[0], bits.div_ceil(8));

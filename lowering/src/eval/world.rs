@@ -117,10 +117,15 @@ impl World for ProgramWorld {
         result: Option<Type>,
     ) -> Result<Option<Concrete>, Fault> {
         let address = match (op, operands, immediates) {
-            (CoreOp::Address | CoreOp::ExternAddress, _, [Datum::Text(name)]) => self.symbol(name)?,
+            (CoreOp::Address | CoreOp::ExternAddress | CoreOp::ThreadAddress, _, [Datum::Text(name)]) => {
+                self.symbol(name)?
+            }
             (CoreOp::Slot, _, [Datum::Int(size), _]) => self.slot(self.mark.0.into(), *size)?,
             (CoreOp::FrameSlot, _, [Datum::Int(number), Datum::Int(size), _]) => self.slot(*number, *size)?,
             (CoreOp::Alloca, [size], _) => self.alloca(size)?,
+            (CoreOp::StackArguments, ..) => {
+                return Err(Fault::Unknown("the interpreter cannot read variadic arguments".into()));
+            }
             (CoreOp::StackSave, ..) => self.frame.allocas.len() as u64,
             (CoreOp::StackRestore, [saved], _) => return self.restore(saved).map(|()| None),
             _ => return self.perform_in_kernel(op, operands, immediates, result),

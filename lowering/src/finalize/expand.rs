@@ -82,8 +82,12 @@ impl<'a> Expander<'a> {
                 self.offset(stack_pointer, address, -self.frame.outgoing)
             }
             (Some(CoreOp::StackSave), &[Register(saved)]) => self.offset(saved, stack_pointer, 0),
+            (Some(CoreOp::StackArguments), &[Register(address)]) => {
+                let (base, offset) = self.frame.top();
+                self.offset(address, base, offset)
+            }
             (Some(CoreOp::StackRestore), &[Register(saved)]) => self.offset(stack_pointer, saved, 0),
-            (None | Some(CoreOp::Call | CoreOp::CallIndirect | CoreOp::Trap), _) => {
+            (None | Some(CoreOp::Call | CoreOp::CallIndirect | CoreOp::Assembly | CoreOp::Trap), _) => {
                 self.code.push(inst);
                 Ok(())
             }

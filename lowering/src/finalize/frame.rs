@@ -118,7 +118,7 @@ impl Frame {
                     }
                 }
             }
-            Some(CoreOp::Call | CoreOp::CallIndirect) => {
+            Some(CoreOp::Call | CoreOp::CallIndirect | CoreOp::Assembly) => {
                 needs.calls = true;
                 // An argument that is poison has no move, but the callee still owns its place.
                 for (&operand, place) in inst.operands.iter().zip(&inst.places) {

@@ -41,6 +41,8 @@ impl Distances {
                 Some(CoreOp::Call) => call,
                 Some(CoreOp::CallIndirect) => call_indirect,
                 Some(CoreOp::Trap) => trap,
+                // An instruction takes no more bytes than its text has.
+                Some(CoreOp::Assembly) => inst.immediates[0].text().map_or(0, |text| text.len() as u64 + 1),
                 _ => size(inst.op),
             });
             let end = match &data.terminator {

@@ -5,12 +5,13 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{Binding, Datum, Environment, Expr, IllTyped, OpId, Statics, Type};
+use tdgen::model::{Binding, Datum, Environment, Expr, OpId, Statics, Type};
 
-use super::function::Importer;
+use super::function::{Importer, Parts};
 use super::refuse;
 use super::types::Types;
 use crate::Result;
+use crate::ir::Value;
 use crate::mlir::{self, Attribute, Operation};
 
 /// Upstream's numbers for the enums whose attributes the C API can only print.
@@ -52,17 +53,44 @@ impl<'a> Bindings<'a> {
 
 impl<'d> Importer<'_, 'd> {
     pub fn bound_op(&mut self, op: Operation<'d>, candidates: &[&Binding]) -> Result<()> {
-        let (operand_types, result_types) = self.plain_types(op)?;
-        let fit = |binding: &&Binding| self.fit(binding, op, &operand_types, &result_types);
-        let no_fit = || refuse(op, "no `bind` line fits its types and attributes");
-        let (binding, statics) = candidates.iter().find_map(|it| Some((it, fit(it)?))).ok_or_else(no_fit)?;
-        let environment = Environment::new(statics, &self.flattened(&op.operands()));
-        let results = binding.replacement.instantiate(self.context.description, environment, &mut self.code);
-        self.define_results(op, &results.map_err(|IllTyped| no_fit())?);
+        self.plain_types(op)?;
+        let results = self.bound(op, candidates, false)?;
+        self.define_results(op, &results.ok_or_else(|| refuse(op, "no `bind` line fits its types and attributes"))?);
         Ok(())
     }
 
-    fn fit(&self, binding: &Binding, op: Operation, operands: &[Type], results: &[Type]) -> Option<Statics> {
+    /// The results by the first binding that fits. In a call, an `imm` that is no attribute is a constant operand.
+    pub fn bound(&mut self, op: Operation<'d>, candidates: &[&Binding], is_call: bool) -> Result<Option<Parts>> {
+        let (given, results) = (self.flattened(&op.operands()), self.part_types(op, &op.results())?);
+        let fit = |binding: &Binding| {
+            let (statics, operands) = self.immediates(binding, op, &given, is_call)?;
+            Some(Environment::new(self.fit(binding, statics, &self.code.types(&operands), &results)?, &operands))
+        };
+        let Some((binding, environment)) = candidates.iter().find_map(|it| Some((it, fit(it)?))) else {
+            return Ok(None);
+        };
+        let results = binding.replacement.instantiate(self.context.description, environment, &mut self.code);
+        Ok(results.ok().map(|results| Parts::from_slice(&results)))
+    }
+
+    /// Also gives the operands that are left.
+    fn immediates(&self, binding: &Binding, op: Operation, given: &[Value], is_call: bool) -> Option<(Statics, Parts)> {
+        let (mut statics, mut operands) = (Statics::default(), Parts::from_slice(given));
+        for ((name, slot), &position) in binding.attributes.iter().zip(&binding.attribute_positions).rev() {
+            let number = match op.attribute(name) {
+                None if is_call => {
+                    let operand = (position < operands.len()).then(|| operands.remove(position))?;
+                    let number = self.code.known(operand)?;
+                    if self.code.ty(operand).bits() == 1 { number & 1 } else { number }
+                }
+                attribute => self.context.bindings.number(attribute)?,
+            };
+            statics.set(*slot, Datum::Int(number));
+        }
+        Some((statics, operands))
+    }
+
+    fn fit(&self, binding: &Binding, mut statics: Statics, operands: &[Type], results: &[Type]) -> Option<Statics> {
         let description = self.context.description;
         let result_types: SmallVec<[&Expr; 2]> =
             binding.replacement.results.iter().map(|term| term.ty()).collect::<Option<_>>()?;
@@ -70,14 +98,10 @@ impl<'d> Importer<'_, 'd> {
             return None;
         }
         let typed = || binding.operands.iter().zip(operands).chain(result_types.iter().copied().zip(results));
-        let mut statics = Statics::default();
         for (expr, &ty) in typed() {
             if let Expr::Variable(slot) = expr {
                 statics.unify(*slot, Datum::Type(ty)).then_some(())?;
             }
-        }
-        for (name, slot) in &binding.attributes {
-            statics.set(*slot, Datum::Int(self.context.bindings.number(op.attribute(name))?));
         }
         let fits = binding.guards.iter().all(|guard| guard.holds(description, &statics))
             && typed().all(|(expr, &ty)| expr.ty(description, &statics) == Some(ty));
@@ -95,7 +119,7 @@ impl<'d> Importer<'_, 'd> {
     /// The types of the operands and of the results, which must each be one value.
     fn plain_types(&self, op: Operation) -> Result<(Types, Types)> {
         let types = |values: &[mlir::Value]| -> Result<Types> {
-            values.iter().map(|value| self.context.described.ty(&value.ty()).map_err(|why| refuse(op, why))).collect()
+            values.iter().map(|value| self.context.leaf_type(&value.ty()).map_err(|why| refuse(op, why))).collect()
         };
         Ok((types(&op.operands())?, types(&op.results())?))
     }

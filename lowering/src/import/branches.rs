@@ -43,16 +43,19 @@ impl<'d> Importer<'_, 'd> {
         let targets: Vec<Block> = op.successors().iter().map(|successor| blocks[successor]).collect();
         match (op.name(), exit) {
             ("func.return" | "gpu.return", _) => self.return_op(op)?,
-            ("ub.unreachable", _) => self.code.terminate(Terminator::Unreachable),
+            ("llvm.return", _) => self.llvm_return(op)?,
+            ("llvm.indirectbr", _) => self.computed_jump(op, &targets),
+            ("llvm.invoke" | "llvm.resume", _) => return Err(super::refuse(op, super::llvm::NO_EXCEPTIONS)),
+            ("ub.unreachable" | "llvm.unreachable", _) => self.code.terminate(Terminator::Unreachable),
             ("scf.yield" | "gpu.yield" | "memref.alloca_scope.return", Some(exit)) => {
                 self.code.jump(exit, &self.flattened(&op.operands()))
             }
-            ("cf.br", _) => self.code.jump(targets[0], &self.flattened(&op.operands())),
-            ("cf.cond_br", _) => {
+            ("cf.br" | "llvm.br", _) => self.code.jump(targets[0], &self.flattened(&op.operands())),
+            ("cf.cond_br" | "llvm.cond_br", _) => {
                 let groups: Vec<Parts> = op.operand_groups().iter().map(|group| self.flattened(group)).collect();
                 self.code.branch(groups[0][0], (targets[0], &groups[1]), (targets[1], &groups[2]));
             }
-            ("cf.switch", _) => self.switch(op, &targets),
+            ("cf.switch" | "llvm.switch", _) => self.switch(op, &targets),
             _ => return Err(self.unknown(op)),
         }
         Ok(())

@@ -56,20 +56,18 @@ impl<'d> Importer<'_, 'd> {
     }
 
     pub fn symbol_address(&mut self, op: Operation<'d>, attribute: &str) -> Result<Value> {
-        let symbol = self.symbols.referred(op, attribute)?;
-        let address =
-            self.code.op(symbol.address_op(), &[], &[Datum::Text(symbol.name.clone())], symbol.space.pointer());
+        let address = self.address_of(op, attribute)?;
         Ok(self.code.cast_pointer(address, self.part_types(op, &op.results())?[0]))
     }
 
+    /// In the symbol's own space.
+    pub fn address_of(&mut self, op: Operation<'d>, attribute: &str) -> Result<Value> {
+        let symbol = self.symbols.referred(op, attribute)?;
+        Ok(self.code.op(symbol.address_op(), &[], &[Datum::Text(symbol.name.clone())], symbol.space.pointer()))
+    }
+
     /// Calls the C library for `op`.
-    pub fn call_library(
-        &mut self,
-        op: Operation,
-        name: &'static str,
-        arguments: &[Value],
-        results: &[Type],
-    ) -> Result<Parts> {
+    pub fn call_library(&mut self, op: Operation, name: &str, arguments: &[Value], results: &[Type]) -> Result<Parts> {
         if self.context.gpu.is_some() {
             return Err(refuse(op, format!("it needs `{name}`, and a kernel has no C library")));
         }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use tdgen::model::{CoreOp, Type};
 
 use super::builder::Builder;
-use super::symbols::{Interface, Symbols};
+use super::symbols::{Interface, Symbols, is_defined};
 use super::types::Types;
 use super::{Context, refuse};
 use crate::Result;
@@ -28,6 +28,8 @@ pub struct Importer<'a, 'd> {
     pub repeats: bool,
     /// The global through which work items exchange values, once there is one.
     pub exchange_area: Option<std::sync::Arc<str>>,
+    /// Set in a function that reads variadic arguments.
+    pub saved_arguments: Option<super::llvm::SavedArguments>,
     values: FxHashMap<mlir::Value<'d>, Parts>,
 }
 
@@ -37,13 +39,25 @@ impl<'a, 'd> Importer<'a, 'd> {
         let interface = symbol.interface.clone().unwrap_or_default();
         let declaration = interface.declare(op, symbol.name.clone(), context.gpu.is_some());
         let body = op.regions()[0];
-        let Some(entry) = body.entry() else { return Ok(declaration) };
+        let Some(entry) = body.entry().filter(|_| is_defined(op)) else { return Ok(declaration) };
         let code = Builder::new(context.description, declaration, context.gpu.is_some());
         let values = FxHashMap::default();
-        let mut importer = Importer { context, symbols, code, interface, repeats: false, exchange_area: None, values };
+        let mut importer = Importer {
+            context,
+            symbols,
+            code,
+            interface,
+            repeats: false,
+            exchange_area: None,
+            saved_arguments: None,
+            values,
+        };
         let (parameters, arguments) = (importer.code.parameters(), entry.arguments());
         let (arguments, attributions) = arguments.split_at(importer.interface.source_arguments.len());
-        importer.receive(arguments, &parameters, &[]);
+        match op.dialect() {
+            "llvm" => importer.llvm_entry(op, arguments)?,
+            _ => importer.receive(arguments, &parameters, &[]),
+        }
         importer.attributions(op, attributions)?;
         importer.region(body, None)?;
         let unaliased = importer.unaliased(op, arguments, &parameters);
@@ -98,6 +112,7 @@ impl<'a, 'd> Importer<'a, 'd> {
                 self.code.is_volatile = false;
             }
             "arith.select" if self.is_compound(op.results()[0]) => self.select_parts(op),
+            name if name.starts_with("llvm.") => self.llvm_op(op)?,
             name if let Some(candidates) = self.context.bindings.of(name) => return self.bound_op(op, candidates),
             name if let Some(id) = self.context.described.op(name) => return self.described_op(op, id),
             "arith.constant" | "index.constant" | "index.bool.constant" => self.constant(op)?,
@@ -131,7 +146,7 @@ impl<'a, 'd> Importer<'a, 'd> {
         match dialect {
             _ if is_described => refuse(op, format!("`{dialect}` has no such op")),
             "arith" | "math" | "index" | "cf" | "scf" | "affine" | "memref" | "vector" | "ub" | "func" | "linalg"
-            | "tensor" | "bufferization" | "gpu" | "builtin" => refuse(op, "the op is not supported"),
+            | "tensor" | "bufferization" | "gpu" | "llvm" | "builtin" => refuse(op, "the op is not supported"),
             _ => refuse(op, format!("the dialect `{dialect}` is neither imported from upstream nor described")),
         }
     }
@@ -189,7 +204,7 @@ impl<'a, 'd> Importer<'a, 'd> {
     }
 
     pub fn result_type(&self, op: Operation) -> Result<Type> {
-        self.context.described.ty(&op.results()[0].ty()).map_err(|reason| refuse(op, reason))
+        self.context.leaf_type(&op.results()[0].ty()).map_err(|reason| refuse(op, reason))
     }
 
     /// Deals `parts` out to `values`, whose types are known to have parts.

@@ -9,9 +9,9 @@ use crate::Result;
 use crate::ir::{Global, Visibility};
 use crate::mlir::{Attribute, Operation, TypeKind};
 
-const MAX_BYTES: u64 = 1 << 40;
+pub const MAX_BYTES: u64 = 1 << 40;
 /// Of a global that is not all zeros, since its bytes are written out.
-const MAX_INITIALIZED_BYTES: u64 = 1 << 30;
+pub const MAX_INITIALIZED_BYTES: u64 = 1 << 30;
 
 pub fn import(context: &Context, symbol: &Symbol) -> Result<Global> {
     let op = symbol.op;
@@ -40,6 +40,8 @@ pub fn import(context: &Context, symbol: &Symbol) -> Result<Global> {
         space: symbol.space,
         element: super::types::stored(element.ty).lane(),
         contents: contents.or(is_shared.then(Vec::new)),
+        relocations: Vec::new(),
+        linkage: Default::default(),
         location: op.location(),
     })
 }

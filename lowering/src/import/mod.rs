@@ -11,6 +11,7 @@ mod calls;
 mod function;
 mod globals;
 mod gpu;
+mod llvm;
 mod memref;
 mod powers;
 mod print;
@@ -20,6 +21,7 @@ mod types;
 mod upstream;
 mod vector;
 
+use rustc_hash::FxHashSet;
 use tdgen::Description;
 use tdgen::model::Gpu;
 
@@ -27,7 +29,7 @@ use self::bindings::Bindings;
 use self::function::Importer;
 use self::symbols::Symbols;
 use crate::Result;
-use crate::ir::Module;
+use crate::ir::{Mark, Module};
 use crate::mlir::{self, Described, Operation};
 
 /// Reads MLIR text or bytecode. Messages call the input `name`.
@@ -47,6 +49,7 @@ struct Context<'a> {
     description: &'a Description,
     described: Described<'a>,
     bindings: Bindings<'a>,
+    layout: llvm::DataLayout,
     /// Set when kernels are imported, and nothing else.
     gpu: Option<Gpu>,
 }
@@ -58,18 +61,35 @@ fn import_module(description: &Description, root: Operation) -> Result<Module> {
         ops = gpu::module::device_code(root, &ops)?;
     }
     let (described, bindings) = (Described::new(description), Bindings::new(description));
-    let context = Context { description, described, bindings, gpu };
+    let context = Context { description, described, bindings, layout: llvm::DataLayout::of(root)?, gpu };
     let mut symbols = Symbols::collect(&context, &ops)?;
-    let mut module = Module::default();
+    let lines = root.attribute("llvm.module_asm").and_then(|lines| lines.array()).unwrap_or_default();
+    let assembly = lines.iter().filter_map(|line| line.text().map(str::to_owned)).collect();
+    let has_line_table = gpu.is_none() && ops.iter().any(|op| op.name() == "llvm.func" && op.has_debug_scope());
+    let (mut module, mut retained) = (Module { assembly, has_line_table, ..Module::default() }, FxHashSet::default());
     for op in ops {
         if op.is_function() {
-            module.functions.push(Importer::import(&context, &mut symbols, op)?);
+            module.functions.push(Importer::import(&context, &mut symbols, op).map_err(|error| within(op, error))?);
+        } else if op.dialect() == "llvm" {
+            retained.extend(llvm::import_symbol(&context, &mut symbols, op, &mut module)?);
         } else {
             module.globals.push(globals::import(&context, symbols.referred(op, "sym_name")?)?);
         }
     }
+    let kept = module.functions.iter_mut().filter(|function| retained.contains(&function.name));
+    kept.for_each(|function| function.linkage.marks.push(Mark::Retained));
     symbols.add_made_to(&mut module);
     Ok(module)
+}
+
+/// Bitcode has no lines, and no constant of LLVM IR has one. An error about them names its function.
+fn within(function: Operation, error: crate::Error) -> crate::Error {
+    match symbols::name_of(function) {
+        Ok(name) if error.location.file.is_none() => {
+            crate::Error { location: function.location(), ..error }.with_note(format!("in the function `{name}`"))
+        }
+        _ => error,
+    }
 }
 
 /// The refusal of `op`, for a reason that is a clause of its own.

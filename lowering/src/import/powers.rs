@@ -22,7 +22,7 @@ impl<'d> Importer<'_, 'd> {
 }
 
 impl Builder<'_> {
-    fn float_power(&mut self, base: Value, exponent: Value) -> Value {
+    pub fn float_power(&mut self, base: Value, exponent: Value) -> Value {
         let ty = self.ty(base);
         let wide = if ty.bits() < 32 { ty.with_element(Scalar::F32) } else { ty };
         let base = self.convert(base, wide);

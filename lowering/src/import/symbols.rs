@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use tdgen::model::{AddressSpace, CoreOp, Type};
 
-use super::{Context, globals, gpu, refuse};
+use super::{Context, globals, gpu, llvm, refuse};
 use crate::Result;
 use crate::ir::{Argument, Function, Global, Kernel, Module, Signature, Visibility};
 use crate::mlir::{self, Operation, TypeKind};
@@ -19,7 +19,7 @@ pub struct Symbols<'d> {
     declared: FxHashMap<Key<'d>, Symbol<'d>>,
     /// Each name in use, and the last number that was put after it.
     taken: FxHashMap<Arc<str>, u32>,
-    library: IndexMap<&'static str, Function>,
+    library: IndexMap<String, Function>,
     made_globals: IndexMap<Arc<str>, Global>,
 }
 
@@ -53,7 +53,10 @@ impl<'d> Symbols<'d> {
                 "gpu.func" if context.gpu.is_none() => return Err(refuse(op, gpu::module::NO_KERNELS)),
                 "func.func" | "gpu.func" => (Some(Interface::of(context, op)?), AddressSpace::Generic),
                 "memref.global" => (None, globals::space(context, op)?),
-                _ => return Err(refuse(op, "a module may hold only `func.func` and `memref.global`")),
+                "llvm.func" => (Some(llvm::symbols::interface(context, op)?), AddressSpace::Generic),
+                "llvm.mlir.global" | "llvm.mlir.alias" => (None, llvm::symbols::space(context, op)?),
+                _ if llvm::symbols::is_nameless(op) => continue,
+                _ => return Err(refuse(op, "a module may hold only functions and globals")),
             };
             let name = name_of(op)?;
             let key = (context.gpu.and(gpu_module(op)), name);
@@ -97,8 +100,8 @@ impl<'d> Symbols<'d> {
     }
 
     /// Declares a C function that `op` needs. False if the module declares it with other types.
-    pub fn declare_library(&mut self, op: Operation, name: &'static str, signature: Signature) -> Result<bool> {
-        let Some(symbol) = self.declared.get(&(None, name)) else {
+    pub fn declare_library(&mut self, op: Operation, name: &str, signature: Signature) -> Result<bool> {
+        let Some(symbol) = (&self.declared as &FxHashMap<Key, Symbol>).get(&(None, name)) else {
             let declaration = || {
                 let mut function = Function::new(name.into(), Visibility::Private, signature, op.location());
                 let sources = |types: &[Type]| types.iter().map(|&ty| Argument::Value(ty)).collect();
@@ -106,7 +109,7 @@ impl<'d> Symbols<'d> {
                 function.source_results = sources(&function.signature.results);
                 function
             };
-            self.library.entry(name).or_insert_with(declaration);
+            self.library.entry(name.into()).or_insert_with(declaration);
             return Ok(true);
         };
         match &symbol.interface {
@@ -127,7 +130,10 @@ impl Symbol<'_> {
     /// The op that gives its address.
     pub fn address_op(&self) -> CoreOp {
         let is_bound = visibility(self.op) == Visibility::Private || self.space != AddressSpace::Generic;
-        let is_local = is_defined(self.op) && is_bound;
+        let is_local = is_defined(self.op) && (is_bound || llvm::symbols::is_bound_locally(self.op));
+        if llvm::symbols::is_thread_local(self.op) {
+            return CoreOp::ThreadAddress;
+        }
         if is_local || self.space == AddressSpace::Workgroup { CoreOp::Address } else { CoreOp::ExternAddress }
     }
 }
@@ -170,7 +176,7 @@ impl Interface {
     }
 
     /// What the host passes to a kernel is global memory, unless its type says more.
-    fn receive_from_host(&mut self) -> Result<(), &'static str> {
+    pub fn receive_from_host(&mut self) -> Result<(), &'static str> {
         for ty in &mut self.signature.parameters {
             match AddressSpace::of(*ty) {
                 Some(AddressSpace::Generic) => *ty = AddressSpace::Global.pointer(),
@@ -192,6 +198,10 @@ impl Interface {
         let mut function = Function::new(name, visibility, self.signature.clone(), op.location());
         function.kernel = self.kernel;
         function.no_inline = op.attribute("no_inline").is_some();
+        if op.dialect() == "llvm" && !on_gpu {
+            function.no_inline |= llvm::symbols::forbids_inlining(op);
+            function.linkage = llvm::symbols::linkage(op);
+        }
         function.source_arguments = self.source_arguments.clone();
         function.source_results = self.source_results.clone();
         let entry = op.regions().first().and_then(|body| body.entry()).filter(|_| self.kernel.is_some());
@@ -219,6 +229,7 @@ pub fn name_of<'d>(op: Operation<'d>) -> Result<&'d str> {
 
 pub fn visibility(op: Operation) -> Visibility {
     match op.attribute("sym_visibility").and_then(|visibility| visibility.text()) {
+        _ if llvm::symbols::is_private(op) => Visibility::Private,
         None | Some("public") => Visibility::Public,
         Some(_) => Visibility::Private,
     }
@@ -234,5 +245,6 @@ pub fn key<'d>(op: Operation<'d>, attribute: &str) -> Option<Key<'d>> {
 }
 
 pub fn is_defined(op: Operation) -> bool {
-    op.attribute("initial_value").is_some() || op.regions().iter().any(|body| body.entry().is_some())
+    let has_value = op.attribute("initial_value").or(op.attribute("value")).is_some();
+    (has_value || op.regions().iter().any(|body| body.entry().is_some())) && !llvm::symbols::is_copy(op)
 }

@@ -60,7 +60,10 @@ impl Context<'_> {
             TypeKind::UnrankedMemRef { element } => self.element(element).map(|_| smallvec![Type::I64, Type::PTR]),
             TypeKind::Function { .. } => Ok(smallvec![Type::PTR]),
             TypeKind::Tensor { .. } | TypeKind::UnrankedTensor => Err(format!("upstream cannot bufferize its `{ty}`")),
-            _ => Ok(smallvec![self.described.ty(ty)?]),
+            TypeKind::Struct { .. } | TypeKind::Array { .. } => {
+                Ok(self.leaves(ty)?.iter().map(|leaf| leaf.ty).collect())
+            }
+            _ => Ok(smallvec![self.leaf_type(ty)?]),
         }
     }
 

@@ -115,7 +115,7 @@ impl Invocation {
         }
         let words: usize = outputs.iter().map(Output::record_words).sum();
         regions.push(Region { name: "the records of the outputs".into(), bytes: vec![0; 8 * words] });
-        let module = Module { functions: builder.finish(callee).into(), globals: Vec::new() };
+        let module = Module { functions: builder.finish(callee).into(), ..Module::default() };
         Ok(Invocation { caller: Program::new(description, module, Stage::Import)?, regions, outputs })
     }
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::model::{Datum, OpId, Statics, Type};
 
-use super::{Argument, Kernel, Location, Place, Signature, Visibility};
+use super::{Argument, Kernel, Linkage, Location, Place, Signature, Visibility};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(u32);
@@ -26,7 +26,10 @@ impl Block {
 pub struct Function {
     pub name: Arc<str>,
     pub visibility: Visibility,
+    pub linkage: Linkage,
     pub no_inline: bool,
+    /// Whether one of its calls may return again, as that of `setjmp` does. It is then never inlined.
+    pub is_reentered: bool,
     /// No pass makes it longer to make it faster.
     pub keeps_size: bool,
     /// The positions of the pointer parameters whose memory, if it is written, a call reaches through no other.
@@ -164,7 +167,9 @@ impl Function {
         Function {
             name,
             visibility,
+            linkage: Linkage::default(),
             no_inline: false,
+            is_reentered: false,
             keeps_size: false,
             unaliased: Vec::new(),
             kernel: None,
@@ -181,7 +186,9 @@ impl Function {
     /// The same function and values, for a pass that builds the blocks anew.
     pub fn without_blocks(&self) -> Function {
         Function {
+            linkage: self.linkage.clone(),
             no_inline: self.no_inline,
+            is_reentered: self.is_reentered,
             keeps_size: self.keeps_size,
             unaliased: self.unaliased.clone(),
             kernel: self.kernel,

@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use tdgen::model::{AddressSpace, Gpu, Type};
 
-use super::Function;
+use super::{Function, Linkage, Relocation};
 
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
+    /// Lines of the user's own assembly, outside any function.
+    pub assembly: Vec<String>,
+    /// Whether locations are those of a line table, which the output is to keep.
+    pub has_line_table: bool,
 }
 
 impl Module {
@@ -51,6 +55,9 @@ pub struct Global {
     pub element: Type,
     /// The first bytes; the rest are zero. `None` when another module defines it.
     pub contents: Option<Vec<u8>>,
+    /// The addresses among the contents, which are zero there. They are in order and do not overlap.
+    pub relocations: Vec<Relocation>,
+    pub linkage: Linkage,
     pub location: Location,
 }
 
@@ -90,7 +97,7 @@ impl Kernel {
 pub struct Signature {
     pub parameters: Vec<Type>,
     pub results: Vec<Type>,
-    /// One for each parameter, or empty when all are plain. `legalize` sets it; a call states the same.
+    /// One for each parameter, or empty when all are plain. A call states the same.
     pub passing: Vec<Passing>,
 }
 
@@ -103,6 +110,8 @@ pub enum Passing {
     PairStart = 1,
     /// The address of memory for results that do not fit in registers.
     ResultArea = 2,
+    /// On the stack, even if a register is left.
+    Stacked = 3,
 }
 
 /// An argument or result as the source declared it. It survives every stage, so that a function can be run at any.

@@ -17,13 +17,13 @@
 //! # After `finalize`
 //!
 //! The stack pointer is real, and prologues, epilogues and moves are the target's own instructions. The only ops left
-//! of `core` are the calls, `trap`, `placeholder` and the `unwind_` directives. Only the entry block has parameters,
+//! of `core` are the calls, `assembly`, `trap`, `placeholder` and the `unwind_` directives. Only the entry block has parameters,
 //! and each operand is a `placeholder`. A call's stack arguments lie at their offsets from the stack pointer.
 //! Blocks are in the order of their code, and a jump to the next block takes no instruction.
 
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{CoreOp, RegisterId, Type};
+use tdgen::model::{CoreOp, Layout, RegisterId, Type};
 
 use super::{Function, Inst, Passing, Signature};
 
@@ -56,8 +56,34 @@ impl Inst {
         }
     }
 
+    /// Inline assembly counts as one, with a convention of its own.
     pub fn is_call(&self, description: &Description) -> bool {
-        matches!(description.ops[self.op].core, Some(CoreOp::Call | CoreOp::CallIndirect))
+        matches!(description.ops[self.op].core, Some(CoreOp::Call | CoreOp::CallIndirect | CoreOp::Assembly))
+    }
+}
+
+impl Passing {
+    /// What the last immediate of a call lists.
+    pub fn decode(codes: &[i128]) -> Option<Vec<Passing>> {
+        codes.iter().map(|&code| Passing::from_repr(code.try_into().ok()?)).collect()
+    }
+}
+
+impl Signature {
+    /// Appends a parameter as the registers that hold it. `passing` must have a code for each parameter so far.
+    pub fn push_parts(&mut self, ty: Type, layout: Layout, stated: Passing) {
+        let is_pair = layout.parts == 2 * ty.lanes && stated == Passing::Plain;
+        for part in 0..layout.parts {
+            self.parameters.push(layout.part);
+            self.passing.push(if is_pair && part % 2 == 0 { Passing::PairStart } else { stated });
+        }
+    }
+
+    /// Leaves `passing` empty if it says nothing.
+    pub fn trim_passing(&mut self) {
+        if self.passing.iter().all(|&passing| passing == Passing::Plain) {
+            self.passing.clear();
+        }
     }
 }
 
@@ -79,6 +105,7 @@ impl CallPlaces {
             let passing = signature.passing.get(at).copied().unwrap_or(Passing::Plain);
             let register = match (passing, convention.result_area) {
                 (Passing::ResultArea, Some(register)) => Some(register),
+                (Passing::Stacked, _) => None,
                 _ => registers.take(ty, passing == Passing::PairStart && convention.aligned_pairs)?,
             };
             parameters.push(register.map_or_else(
@@ -101,10 +128,18 @@ impl CallPlaces {
     pub fn of_call(description: &Description, function: &Function, call: &Inst) -> Option<CallPlaces> {
         let arguments = call.operands.get(description.ops[call.op].signature.operands.len()..)?;
         let codes = call.immediates.last()?.list()?;
+        if description.is(call.op, CoreOp::Assembly) {
+            let register = |&code: &i128| Some(description.registers.keys().nth(code.try_into().ok()?)?);
+            let places: Vec<Place> =
+                codes.iter().map(|code| register(code).map(Place::Register)).collect::<Option<_>>()?;
+            let (parameters, results) = places.split_at_checked(arguments.len())?;
+            let places = CallPlaces { parameters: parameters.into(), results: results.into() };
+            return (results.len() == call.results.len()).then_some(places);
+        }
         let signature = Signature {
             parameters: function.types(arguments).to_vec(),
             results: function.types(&call.results).to_vec(),
-            passing: codes.iter().map(|&code| Passing::from_repr(code.try_into().ok()?)).collect::<Option<_>>()?,
+            passing: Passing::decode(codes)?,
         };
         let mut places = CallPlaces::new(description, &signature)?;
         for place in &mut places.parameters {

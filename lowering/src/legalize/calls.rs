@@ -16,17 +16,9 @@ impl Legalizer<'_, '_> {
             signature = Signature { parameters, results: Vec::new(), passing: vec![Passing::ResultArea] };
         }
         for (at, &ty) in source.parameters.iter().enumerate() {
-            let layout = self.layout(ty)?;
-            let is_pair = layout.parts == 2 * ty.lanes;
-            for part in 0..layout.parts {
-                let stated = source.passing.get(at).copied().unwrap_or(Passing::Plain);
-                signature.parameters.push(layout.part);
-                signature.passing.push(if is_pair && part % 2 == 0 { Passing::PairStart } else { stated });
-            }
+            signature.push_parts(ty, self.layout(ty)?, source.passing.get(at).copied().unwrap_or(Passing::Plain));
         }
-        if signature.passing.iter().all(|&passing| passing == Passing::Plain) {
-            signature.passing.clear();
-        }
+        signature.trim_passing();
         Ok((signature, in_memory))
     }
 
@@ -44,8 +36,8 @@ impl Legalizer<'_, '_> {
     ) -> Outcome<Vec<Parts>> {
         let (callee, arguments) = operands.split_at_checked(usize::from(op == CoreOp::CallIndirect)).ok_or(Stuck)?;
         let parameters = arguments.iter().map(|argument| argument.ty).collect();
-        let (signature, in_memory) =
-            self.signature(&Signature { parameters, results: results.to_vec(), passing: Vec::new() })?;
+        let passing = immediates.last().and_then(|codes| Passing::decode(codes.list()?)).ok_or(Stuck)?;
+        let (signature, in_memory) = self.signature(&Signature { parameters, results: results.to_vec(), passing })?;
         let part_types = self.part_types(results)?;
         let (offsets, size) = result_offsets(&part_types)?;
         let area = in_memory.then(|| self.slot(size)).transpose()?;
@@ -65,6 +57,18 @@ impl Legalizer<'_, '_> {
             Ok(Parts { ty: self.without_pointer(ty), values: returned.by_ref().take(count).collect() })
         };
         results.iter().map(|&ty| parts(ty)).collect()
+    }
+
+    /// Each operand and result of inline assembly has one register.
+    pub fn assembly(&mut self, operands: &[Parts], immediates: &[Datum], results: &[Type]) -> Outcome<Vec<Parts>> {
+        let values: Vec<Value> = operands.iter().flat_map(|operand| operand.values.clone()).collect();
+        let types = self.part_types(results)?;
+        if (values.len(), types.len()) != (operands.len(), results.len()) {
+            return Err(Stuck);
+        }
+        let returned = self.emit(self.description.core(CoreOp::Assembly), &values, immediates, &types);
+        let parts = |(&value, &ty)| self.whole(value).relabelled(self.without_pointer(ty));
+        Ok(returned.iter().zip(results).map(parts).collect())
     }
 
     pub fn store_results(&mut self, area: &Parts, results: &[Value]) -> Outcome<()> {

@@ -72,6 +72,8 @@ fn area(module: &Module, function: &Function, kernel: Kernel) -> Global {
     Global {
         name: name.into(),
         visibility: Visibility::Private,
+        relocations: Vec::new(),
+        linkage: Default::default(),
         size: 4 * u64::from(kernel.block_size.map_or(Gpu::MAX_WORKGROUP_SIZE, |sizes| sizes.iter().product())),
         alignment: 4,
         constant: false,

@@ -133,6 +133,7 @@ impl Pass<'_, '_> {
             Some(call @ (CoreOp::Call | CoreOp::CallIndirect)) => {
                 self.legalizer.call(call, &operands, &inst.immediates, &results)?
             }
+            Some(CoreOp::Assembly) => self.legalizer.assembly(&operands, &inst.immediates, &results)?,
             _ if results.len() > 1 => return Err(Stuck),
             _ if let Some(done) = self.legalizer.in_spaces(self.source, inst, &operands) => done?.into_iter().collect(),
             _ => {

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::location::Locations;
 use super::text::{printed, string_ref};
-use super::{Operation, Type, nesting};
+use super::{Operation, Type, llvm, nesting};
 use crate::ir::Location;
 use crate::{Error, Result};
 
@@ -50,7 +50,7 @@ pub fn read<T: Send>(name: &str, bytes: &[u8], reader: impl FnOnce(&mut Document
 
 fn read_here<T>(name: &str, bytes: &[u8], reader: impl FnOnce(&mut Document) -> Result<T>) -> Result<T> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    let is_text = !bytes.starts_with(BYTECODE_MAGIC);
+    let is_text = !bytes.starts_with(BYTECODE_MAGIC) && !llvm::is_bitcode(bytes);
     // Declared before the context, so that it outlives the handler.
     let reports =
         Reports { locations: Locations::new(name, is_text.then_some(bytes)), first_error: RefCell::default() };
@@ -59,7 +59,7 @@ fn read_here<T>(name: &str, bytes: &[u8], reader: impl FnOnce(&mut Document) -> 
             .map_err(|(line, column, why)| Error::new(&reports.locations.in_input(line, column), why))?;
     }
     let context = new_context(&reports);
-    let module = parse(&context, bytes);
+    let module = if llvm::is_llvm(name, bytes) { llvm::import(&context, bytes) } else { parse(&context, bytes) };
     reports.verdict(module.is_some(), "the input is not MLIR")?;
     let module = module.expect("the verdict fails without a module");
     reader(&mut Document { context: &context, module, reports: &reports, types: RefCell::default() })
@@ -80,7 +80,7 @@ fn new_context(reports: &Reports) -> Context {
     context
 }
 
-fn parse<'c>(context: &'c Context, bytes: &[u8]) -> Option<Module<'c>> {
+pub(super) fn parse<'c>(context: &'c Context, bytes: &[u8]) -> Option<Module<'c>> {
     // The lexer reads a NUL past the end. Bytecode's resources must be as aligned in memory as in the file.
     const ALIGNMENT: usize = 4096;
     let mut buffer = vec![0u8; bytes.len() + 1 + ALIGNMENT];

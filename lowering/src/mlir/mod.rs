@@ -1,4 +1,4 @@
-//! The border with MLIR: parses text or bytecode, runs upstream passes, and reads the result exactly and safely.
+//! The border with MLIR: parses text, bytecode or LLVM IR, runs upstream passes, and reads the result exactly and safely.
 //!
 //! This is the only place with `unsafe`. Every handle borrows its `Document`, and whatever changes the IR needs the
 //! document mutably, so a handle is never null and never dangles. The readers go to the C API directly, because
@@ -10,6 +10,7 @@ mod attribute;
 mod described;
 mod document;
 mod elements;
+mod llvm;
 mod location;
 mod nesting;
 mod operation;

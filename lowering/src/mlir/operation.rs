@@ -72,6 +72,14 @@ impl<'d> Operation<'d> {
         unsafe { self.document.locations().resolve(mlirOperationGetLocation(self.raw)) }
     }
 
+    /// Whether its location holds debug information, as that of a function with a line table does.
+    pub fn has_debug_scope(self) -> bool {
+        unsafe {
+            let location = mlirOperationGetLocation(self.raw);
+            mlirLocationIsAFused(location) && !mlirLocationFusedGetMetadata(location).ptr.is_null()
+        }
+    }
+
     pub fn error(self, message: impl Into<String>) -> Error {
         Error::new(&self.location(), message)
     }
@@ -121,7 +129,7 @@ impl<'d> Operation<'d> {
     }
 
     pub fn is_function(self) -> bool {
-        matches!(self.name(), "func.func" | "gpu.func")
+        matches!(self.name(), "func.func" | "gpu.func" | "llvm.func")
     }
 
     /// Calls `visit` on this op and on each inside it, parents first.

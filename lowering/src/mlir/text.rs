@@ -16,10 +16,14 @@ pub(super) unsafe fn bytes<'a>(string: MlirStringRef) -> &'a [u8] {
 
 /// Collects what one of the C API's printers writes.
 pub(super) fn printed(print: impl FnOnce(MlirStringCallback, *mut c_void)) -> String {
+    String::from_utf8_lossy(&collected(print)).into_owned()
+}
+
+pub(super) fn collected(print: impl FnOnce(MlirStringCallback, *mut c_void)) -> Vec<u8> {
     unsafe extern "C" fn append(piece: MlirStringRef, text: *mut c_void) {
         unsafe { (*text.cast::<Vec<u8>>()).extend_from_slice(bytes(piece)) }
     }
     let mut text = Vec::<u8>::new();
     print(Some(append), (&raw mut text).cast());
-    String::from_utf8_lossy(&text).into_owned()
+    text
 }

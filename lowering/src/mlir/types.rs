@@ -47,6 +47,24 @@ pub enum TypeKind {
         dialect: String,
         body: String,
     },
+    /// A float of 128 bits.
+    Quad,
+    /// This and the next three are the `llvm` dialect's. It holds the number of its address space.
+    Pointer(u32),
+    Struct {
+        fields: Vec<Rc<Type>>,
+        is_packed: bool,
+    },
+    Array {
+        length: u64,
+        element: Rc<Type>,
+    },
+    /// It has one result or none.
+    LlvmFunction {
+        inputs: Vec<Rc<Type>>,
+        results: Vec<Rc<Type>>,
+        is_variadic: bool,
+    },
     Other,
 }
 
@@ -91,9 +109,41 @@ impl Document<'_> {
             return known.clone();
         }
         let text = printed(|callback, text| unsafe { mlirTypePrint(raw, callback, text) });
-        let ty = Rc::new(Type { kind: unsafe { self.read_kind(raw) }, text });
+        // A struct that holds itself finds this.
+        self.types.borrow_mut().insert(raw.ptr as usize, Rc::new(Type { kind: TypeKind::Other, text: text.clone() }));
+        let kind = unsafe { self.read_llvm_kind(raw, &text).unwrap_or_else(|| self.read_kind(raw)) };
+        let ty = Rc::new(Type { kind, text });
         self.types.borrow_mut().insert(raw.ptr as usize, ty.clone());
         ty
+    }
+
+    /// The C API tells neither which of these a type is, nor an array's length.
+    unsafe fn read_llvm_kind(&self, raw: MlirType, text: &str) -> Option<TypeKind> {
+        unsafe {
+            Some(if text == "f128" {
+                TypeKind::Quad
+            } else if text == "!llvm.void" {
+                TypeKind::Struct { fields: Vec::new(), is_packed: false }
+            } else if mlirTypeIsALLVMPointerType(raw) {
+                TypeKind::Pointer(mlirLLVMPointerTypeGetAddressSpace(raw))
+            } else if mlirTypeIsALLVMStructType(raw) && !mlirLLVMStructTypeIsOpaque(raw) {
+                let field = |at| self.read_type(mlirLLVMStructTypeGetElementType(raw, at));
+                let fields = (0..mlirLLVMStructTypeGetNumElementTypes(raw)).map(field).collect();
+                TypeKind::Struct { fields, is_packed: mlirLLVMStructTypeIsPacked(raw) }
+            } else if let Some(rest) = text.strip_prefix("!llvm.array<") {
+                let length = rest.split(' ').next()?.parse().ok()?;
+                TypeKind::Array { length, element: self.read_type(mlirLLVMArrayTypeGetElementType(raw)) }
+            } else {
+                text.strip_prefix("!llvm.func<")?;
+                let input = |at| self.read_type(mlirLLVMFunctionTypeGetInput(raw, at));
+                let result = self.read_type(mlirLLVMFunctionTypeGetReturnType(raw));
+                TypeKind::LlvmFunction {
+                    inputs: (0..mlirLLVMFunctionTypeGetNumInputs(raw)).map(input).collect(),
+                    results: (result.text != "!llvm.void").then_some(result).into_iter().collect(),
+                    is_variadic: text.ends_with("...)>"),
+                }
+            })
+        }
     }
 
     unsafe fn read_kind(&self, raw: MlirType) -> TypeKind {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use tdgen::Description;
 use tdgen::model::{CoreOp, Datum};
 
-use crate::ir::{Block, BlockData, Edge, Function, Inst, Module, Terminator, Value, Visibility};
+use crate::ir::{Block, BlockData, Edge, Function, Inst, Mark, Module, Terminator, Value, Visibility};
 use crate::{Error, Result};
 
 /// In instructions, constants aside.
@@ -72,7 +72,7 @@ pub(super) fn run(description: &Description, module: &mut Module) -> Result<()> 
     let mut counts = mentions_before.iter().zip(&mentions_after);
     module.functions.retain(|function| {
         let is_absorbed = counts.next().is_some_and(|(&before, &after)| (before > 0 || is_forced) && after == 0);
-        !is_absorbed || function.visibility == Visibility::Public
+        !is_absorbed || function.visibility == Visibility::Public || function.linkage.has(Mark::Retained)
     });
     Ok(())
 }
@@ -91,6 +91,7 @@ fn mentions(module: &Module, index: &FxHashMap<Arc<str>, usize>) -> Vec<usize> {
     let mut counts = vec![0; module.functions.len()];
     let names =
         module.functions.iter().flat_map(Function::insts).flat_map(|inst| &inst.immediates).filter_map(Datum::text);
+    let names = names.chain(module.globals.iter().flat_map(|global| &global.relocations).flat_map(|it| it.symbols()));
     names.filter_map(|name| index.get(name)).for_each(|&at| counts[at] += 1);
     counts
 }

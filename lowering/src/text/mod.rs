@@ -2,6 +2,7 @@
 //!
 //! Reading a printed program gives the same program. docs/command-line.md describes the form.
 
+mod linkage;
 mod print;
 mod read;
 mod spelling;
@@ -27,6 +28,12 @@ mod key {
     pub const GRID_SIZE: &str = "rappel.grid_size";
     pub const SPACE: &str = "rappel.space";
     pub const ELEMENT: &str = "rappel.element";
+    pub const REENTERED: &str = "rappel.reentered";
+    pub const LINKAGE: &str = "rappel.linkage";
+    pub const SECTION: &str = "rappel.section";
+    pub const RELOCATIONS: &str = "rappel.relocations";
+    pub const ASSEMBLY: &str = "rappel.assembly";
+    pub const LINE_TABLE: &str = "rappel.line_table";
     pub const OP: &str = "rappel.op";
     pub const CALLEE: &str = "rappel.callee";
 }

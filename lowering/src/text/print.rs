@@ -9,7 +9,7 @@ use tdgen::Description;
 use tdgen::generate::mlir_type;
 use tdgen::model::{AddressSpace, CoreOp, Datum, ImmediateKind, Type};
 
-use super::{CAST, key, spelling};
+use super::{CAST, key, linkage, spelling};
 use crate::Program;
 use crate::ir::{Block, BlockData, Edge, Function, Global, Inst, Location, Signature, Terminator, Value, Visibility};
 
@@ -26,6 +26,9 @@ pub fn print(description: &Description, program: &Program) -> String {
         attributes.push(format!("{} = {}", key::TARGET, spelling::string(&target.name)));
         attributes.push(format!("{} = [{features}]", key::FEATURES));
     }
+    let assembly = module.assembly.iter().map(|line| spelling::string(line)).join(", ");
+    attributes.extend((!assembly.is_empty()).then(|| format!("{} = [{assembly}]", key::ASSEMBLY)));
+    attributes.extend(module.has_line_table.then(|| key::LINE_TABLE.into()));
     printer.line(format!("module attributes{} {{", dictionary(&attributes)));
     module.globals.iter().for_each(|global| printer.global(global));
     module.functions.iter().for_each(|function| printer.function(function));
@@ -70,6 +73,7 @@ impl<'a> Printer<'a> {
         if global.element != Type::I8 {
             attributes.push(format!("{} = {}", key::ELEMENT, mlir_type(self.description, global.element)));
         }
+        attributes.extend(linkage::print(&global.linkage, &global.relocations));
         let value = match &global.contents {
             None => String::new(),
             Some(bytes) if bytes.is_empty() => " = dense<0>".into(),
@@ -119,6 +123,8 @@ impl<'a> Printer<'a> {
         attributes.extend(function.keeps_size.then(|| key::KEEPS_SIZE.into()));
         let unaliased = spelling::list(function.unaliased.iter().map(|&at| at as i128));
         attributes.extend((!function.unaliased.is_empty()).then(|| format!("{} = {unaliased}", key::UNALIASED)));
+        attributes.extend(function.is_reentered.then(|| key::REENTERED.into()));
+        attributes.extend(linkage::print(&function.linkage, &[]));
         if let Some(kernel) = function.kernel {
             attributes.push(key::KERNEL.into());
             let names = function.argument_names.iter().map(|name| spelling::string(name)).join(", ");
@@ -146,6 +152,7 @@ impl<'a> Printer<'a> {
         }
         for inst in &block.insts {
             let op = match self.description.ops[inst.op].signature.variadic {
+                true if self.description.is(inst.op, CoreOp::Assembly) => self.variadic_op(function, inst),
                 true if inst.is_call(self.description) => self.call(function, inst),
                 true => self.variadic_op(function, inst),
                 false => self.op(function, inst),
@@ -192,6 +199,7 @@ impl<'a> Printer<'a> {
                     spelling::constant(self.description, result, datum)
                 }
                 (_, Datum::List(items)) => spelling::list(items.iter().copied()),
+                (_, Datum::Text(text)) if self.description.is(inst.op, CoreOp::Assembly) => spelling::string(text),
                 (_, Datum::Text(name)) => spelling::symbol(name),
                 _ => spelling::integer(datum.int()?),
             };

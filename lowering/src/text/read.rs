@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use tdgen::Description;
 use tdgen::model::{CoreOp, Datum, OpId, RegisterId, Type};
 
-use super::{CAST, key, spelling};
+use super::{CAST, key, linkage, spelling};
 use crate::ir::{
     Argument, Block, Edge, Function, Global, Inst, Kernel, Module, Passing, Place, Signature, Terminator, Value,
     Visibility,
@@ -76,7 +76,7 @@ fn pointing_at_text<T>(bytes: &[u8], read: impl Fn(&[u8]) -> Result<T>) -> Resul
 }
 
 /// An attribute that may be absent, but not of another kind.
-fn attribute<'d, T>(
+pub(super) fn attribute<'d, T>(
     op: Operation<'d>,
     name: &str,
     wanted: &str,
@@ -84,6 +84,10 @@ fn attribute<'d, T>(
 ) -> Result<Option<T>> {
     let read = |attribute| read(attribute).ok_or_else(|| op.error(format!("`{name}` must be {wanted}")));
     op.attribute(name).map(read).transpose()
+}
+
+fn strings(all: Attribute) -> Option<Vec<String>> {
+    all.array()?.iter().map(|text| text.text().map(str::to_owned)).collect()
 }
 
 fn symbol_name(op: Operation, key: &str) -> Result<Arc<str>> {
@@ -129,6 +133,8 @@ fn global(described: &Described, op: Operation) -> Result<Global> {
             .unwrap_or_default(),
         element: attribute(op, key::ELEMENT, "a scalar type", element)?.unwrap_or(Type::I8),
         contents: attribute(op, "initial_value", "dense bytes, up to 1 GiB", contents)?,
+        relocations: linkage::relocations(op)?,
+        linkage: linkage::read(op)?,
         location: op.location(),
     })
 }
@@ -155,7 +161,9 @@ impl<'d> Scope<'d> {
 
 impl Reader<'_> {
     fn module(&self, root: Operation) -> Result<Module> {
-        let mut module = Module::default();
+        let assembly = attribute(root, key::ASSEMBLY, "an array of strings", strings)?.unwrap_or_default();
+        let has_line_table = root.attribute(key::LINE_TABLE).is_some();
+        let mut module = Module { assembly, has_line_table, ..Module::default() };
         for op in root.children() {
             match op.name() {
                 "func.func" => module.functions.push(self.function(op)?),
@@ -184,8 +192,9 @@ impl Reader<'_> {
         let positions = |all: Attribute| all.integers()?.into_iter().map(|at| at.try_into().ok()).collect();
         function.unaliased = attribute(op, key::UNALIASED, "an array of positions", positions)?.unwrap_or_default();
         function.kernel = kernel(op)?;
-        let names = |all: Attribute| all.array()?.iter().map(|name| name.text().map(str::to_owned)).collect();
-        function.argument_names = attribute(op, key::NAMES, "an array of strings", names)?.unwrap_or_default();
+        function.is_reentered = op.attribute(key::REENTERED).is_some();
+        function.linkage = linkage::read(op)?;
+        function.argument_names = attribute(op, key::NAMES, "an array of strings", strings)?.unwrap_or_default();
         let source = attribute(op, key::SOURCE, "a function type", ports)?.unwrap_or(own);
         [function.source_arguments, function.source_results] =
             source.map(|types| types.iter().map(|ty| self.argument(ty).unwrap_or(Argument::Opaque)).collect());
@@ -295,9 +304,8 @@ impl Reader<'_> {
 }
 
 fn passing(op: Operation) -> Result<Vec<Passing>> {
-    let code = |code: i128| Passing::from_repr(code.try_into().ok()?);
-    let codes = |codes: Attribute| codes.integers()?.into_iter().map(code).collect();
-    Ok(attribute(op, key::PASSING, "an array of the codes 0, 1 and 2", codes)?.unwrap_or_default())
+    let codes = |codes: Attribute| Passing::decode(&codes.integers()?);
+    Ok(attribute(op, key::PASSING, "an array of the codes 0 to 3", codes)?.unwrap_or_default())
 }
 
 fn terminator<'d>(op: Operation<'d>, scope: &Scope<'d>) -> Result<Terminator> {

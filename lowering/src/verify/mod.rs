@@ -63,6 +63,12 @@ fn check_global(global: &Global) -> Result<()> {
         format!("`{name}` is workgroup memory, so it must be defined, and as zeros")
     })?;
     require(global.space != AddressSpace::Private, location, || "a global cannot lie in private memory".into())?;
+    let end = global.relocations.iter().try_fold(0, |end, it| {
+        it.offset.checked_add(it.bytes.into()).filter(|_| it.offset >= end && [4, 8].contains(&it.bytes))
+    });
+    require(end.is_some_and(|end| end <= global.size), location, || {
+        format!("the addresses in `{name}` must have 4 or 8 bytes, and lie in order within it")
+    })?;
     let held = global.contents.as_ref().map_or(0, Vec::len) as u64;
     require(held <= global.size, location, || format!("`{name}` holds more bytes than its size"))
 }

@@ -118,8 +118,8 @@ fn may_follow(op: &Op, stage: Stage) -> bool {
     use CoreOp::*;
     let has_label = op.signature.immediates.iter().any(|immediate| matches!(immediate.kind, ImmediateKind::Label));
     match op.core {
-        Some(Call | CallIndirect | Trap | Reserve) => true,
-        Some(Poison | Alloca | StackSave | StackRestore) => stage < Stage::Finalize,
+        Some(Call | CallIndirect | Assembly | Trap | Reserve) => true,
+        Some(Poison | Alloca | StackArguments | StackSave | StackRestore) => stage < Stage::Finalize,
         Some(Slot | Address) => stage < Stage::Allocate,
         Some(Move | FrameSlot) => stage == Stage::Allocate,
         Some(Placeholder | UnwindFrame | UnwindSaved | UnwindRestored) => stage == Stage::Finalize,

@@ -18,6 +18,7 @@ use crate::syntax::ast::{self, ExprKind};
 struct Parameters {
     operands: Vec<TypeVariable>,
     attributes: Vec<(String, Slot)>,
+    attribute_positions: Vec<usize>,
 }
 
 impl Elaborator<'_> {
@@ -49,8 +50,9 @@ impl Elaborator<'_> {
         let claim = self.claim(Role::Binding, &bound, &guards, Vec::new(), required.all);
         let origin = self.origin(place.span);
         self.subjects.claims.push(claim);
-        let attributes = parameters.attributes;
-        self.description.bindings.push(Binding { upstream, operands, attributes, guards, replacement, origin });
+        let Parameters { attributes, attribute_positions, .. } = parameters;
+        let binding = Binding { upstream, operands, attributes, attribute_positions, guards, replacement, origin };
+        self.description.bindings.push(binding);
         Ok(())
     }
 
@@ -64,6 +66,7 @@ impl Elaborator<'_> {
             {
                 Some(ImmediateKind::Int(None)) => {
                     let slot = self.unit.new_static(&name.text, Kind::Int, name.span);
+                    parameters.attribute_positions.push(parameters.operands.len() + parameters.attributes.len());
                     parameters.attributes.push((name.text.to_string(), slot));
                     env.bind(&name.text, self.unit.static_value(slot));
                 }

@@ -28,6 +28,8 @@ impl Elaborator<'_> {
             alignment: None,
             per_lane: false,
             masks_in: None,
+            constraints: String::new(),
+            operand: None,
             origin: self.origin(name.span),
         });
         self.define_outcome(Space::Value, env, &name, Ok(Value::RegisterClass(class)))?;
@@ -52,7 +54,10 @@ impl Elaborator<'_> {
         let alignment = self.optional(&mut record, "alignment", Self::spelling);
         let per_lane = self.optional(&mut record, "per_lane", Self::known_bool).unwrap_or(false);
         let masks_in = self.optional(&mut record, "masks_in", Self::register_class);
+        let constraints = self.optional(&mut record, "constraints", Self::known_text).unwrap_or_default();
+        let operand = self.optional(&mut record, "operand", Self::modified_spelling);
         let defined = &mut self.description.register_classes[class];
+        (defined.constraints, defined.operand) = (constraints, operand);
         (defined.width, defined.alignment, defined.per_lane, defined.masks_in) = (width, alignment, per_lane, masks_in);
         (defined.types, defined.spelling, defined.copyable, defined.dwarf) = (types, spelling, copyable, dwarf);
         for register in reserved {
@@ -104,6 +109,17 @@ impl Elaborator<'_> {
         }
     }
 
+    fn modified_spelling(&mut self, value: &Value, place: &Place) -> Outcome<FunctionId> {
+        match *value {
+            Value::Function(function) if self.description.functions[function].parameters.len() == 2 => Ok(function),
+            _ => Err(place.error("expected a function from a register and a modifier to its text")),
+        }
+    }
+
+    fn listed_types(&mut self, value: &Value, place: &Place) -> Outcome<Vec<Type>> {
+        self.elements(value, place)?.iter().map(|ty| self.known_type(ty, place)).collect()
+    }
+
     pub(super) fn registers_of(&mut self, value: &Value, place: &Place) -> Outcome<Vec<RegisterId>> {
         self.each_of(value, "a register", place, |value| if let Value::Register(id) = value { Some(*id) } else { None })
     }
@@ -152,6 +168,9 @@ impl Elaborator<'_> {
         let stack_alignment = self.required(record, "stack_alignment", Self::power_of_two);
         let stack_slot = self.required(record, "stack_slot", Self::power_of_two);
         let aligned_pairs = self.optional(record, "aligned_pairs", Self::known_bool).unwrap_or(false);
+        let whole_arrays = self.optional(record, "whole_arrays", Self::known_bool).unwrap_or(false);
+        let quad = self.optional(record, "quad", Self::known_type);
+        let variadic_saves = self.optional(record, "variadic_saves", Self::listed_types).unwrap_or_default();
         let origin = self.origin(name.span);
         let convention = || {
             Some(Value::Convention(Rc::new(Convention {
@@ -168,6 +187,9 @@ impl Elaborator<'_> {
                 stack_alignment: stack_alignment?,
                 stack_slot: stack_slot?,
                 aligned_pairs,
+                whole_arrays,
+                quad,
+                variadic_saves,
                 origin,
             })))
         };

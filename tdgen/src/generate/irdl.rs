@@ -47,7 +47,8 @@ fn items(description: &Description, dialect: DialectId) -> Vec<String> {
     let types = description.types.values().filter(|def| def.dialect == dialect);
     let types = types.map(|def| type_item(&def.name, &def.parameters.iter().map(|(name, ..)| &**name).collect_vec()));
     // Calls are printed as upstream's, because all the values of an IRDL variadic have one type.
-    let is_call = |op: &Op| matches!(op.core, Some(CoreOp::Call | CoreOp::CallIndirect | CoreOp::Printf));
+    let is_call =
+        |op: &Op| matches!(op.core, Some(CoreOp::Call | CoreOp::CallIndirect | CoreOp::Assembly | CoreOp::Printf));
     let exists = |op: &Op| op.signature.instances(description).is_none_or(|instances| !instances.is_empty());
     let ops = description.ops.values().filter(|op| op.dialect == dialect && !is_call(op) && exists(op));
     pointer.into_iter().chain(types).chain(ops.map(|op| op_item(description, op))).collect()

@@ -117,6 +117,8 @@ pub enum CoreOp {
     // memory.tdl
     Address,
     ExternAddress,
+    ThreadAddress,
+    StackArguments,
     Slot,
     Alloca,
     StackSave,
@@ -129,6 +131,7 @@ pub enum CoreOp {
     VolatileStore,
     Call,
     CallIndirect,
+    Assembly,
     Trap,
     // atomics.tdl
     AtomicLoad,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Description, DialectId, FeatureSet, FunctionId, Gpu, Origin, Port, Type, Values, index};
+use super::{Datum, Description, DialectId, FeatureSet, FunctionId, Gpu, Origin, Port, Type, Values, index};
 
 index!(RegisterId);
 index!(RegisterClassId);
@@ -40,6 +40,11 @@ pub struct RegisterClass {
     pub per_lane: bool,
     /// `let masks_in`: it holds an `i1` for each lane, as the bits of that class's registers from the same number on.
     pub masks_in: Option<RegisterClassId>,
+    /// `let constraints`: the letters by which inline assembly asks for one of its registers.
+    pub constraints: String,
+    /// `let operand`: a function from a register and a modifier of inline assembly to its text. The modifier is empty
+    /// if there is none, and `m` for the memory that the register points to.
+    pub operand: Option<FunctionId>,
     pub origin: Origin,
 }
 
@@ -66,6 +71,14 @@ pub struct Convention {
     pub stack_slot: u32,
     /// An integer in two registers starts at an even one.
     pub aligned_pairs: bool,
+    /// An array that does not fit in the registers left lies on the stack as in memory, and uses them up.
+    pub whole_arrays: bool,
+    /// What a float of 128 bits is passed as. By default it is `i128`.
+    pub quad: Option<Type>,
+    /// A variadic function saves the argument registers that are left of each of these types' classes, as that type.
+    /// A `va_list` is then the address of the next argument on the stack, the end of each of these areas, and an `i32`
+    /// offset from each end.
+    pub variadic_saves: Vec<Type>,
     pub origin: Origin,
 }
 
@@ -127,6 +140,14 @@ impl Description {
 
     pub fn classes_of(&self, ty: Type) -> impl Iterator<Item = RegisterClassId> {
         self.register_classes.iter().filter(move |(_, class)| class.types.contains(&ty)).map(|(id, _)| id)
+    }
+
+    /// The text of a register that holds a `ty` in inline assembly, unless its class has no such modifier.
+    pub fn assembly_operand(&self, register: RegisterId, ty: Type, modifier: &str) -> Option<std::sync::Arc<str>> {
+        let spelling = self.register_classes[self.registers[register].class].operand?;
+        let arguments = [Datum::Register(register, ty), Datum::Text(modifier.into())];
+        let text = self.functions[spelling].body.evaluate(self, &arguments.into_iter().collect())?;
+        text.text().filter(|text| !text.is_empty()).cloned()
     }
 
     pub fn port_class(&self, port: &Port, ty: Type) -> Option<RegisterClassId> {

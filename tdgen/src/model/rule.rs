@@ -97,6 +97,8 @@ pub struct Binding {
     pub operands: Vec<Expr>,
     /// Integer and enum attributes by name. One that is absent reads as 0, and a unit attribute as 1.
     pub attributes: Vec<(String, Slot)>,
+    /// Where each of `attributes` stands among the parameters. An intrinsic has a constant operand there instead.
+    pub attribute_positions: Vec<usize>,
     pub guards: Vec<Expr>,
     /// The types of its results match the upstream op's, as in a pattern.
     pub replacement: Body,

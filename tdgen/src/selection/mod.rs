@@ -134,6 +134,7 @@ impl<'d> Selector<'d> {
             _ if self.description.is_given(op) => true,
             Some(core) => {
                 matches!(core, Poison | Call | CallIndirect | Trap | Reserve | Slot | Alloca | StackSave | StackRestore)
+                    || matches!(core, StackArguments | Assembly)
             }
             None => self.description.ops[op].asm.is_some() && self.description.is_available(op),
         }

@@ -30,6 +30,7 @@ pub fn apply(
         (Address | ExternAddress | Slot | FrameSlot | Alloca | StackSave | StackRestore | Call | CallIndirect, ..) => {
             world.perform(op, operands, immediates, result)
         }
+        (ThreadAddress | StackArguments, ..) => world.perform(op, operands, immediates, result),
         (Udiv | Sdiv | Urem | Srem, [a, b], _) => divide(op, a, b).map(Some),
         _ => match result.and_then(|ty| compute(op, operands, immediates, ty, world.poison())) {
             None => Err(Fault::Unknown(format!("`{op}` has no built-in meaning for these operands"))),

@@ -23,7 +23,7 @@ use super::function::Parts;
 use crate::ir::{Block, Function, Inst, Kernel, Location, Value};
 
 pub struct Builder<'a> {
-    description: &'a Description,
+    pub description: &'a Description,
     function: Function,
     block: Block,
     /// Given to each new instruction.
@@ -37,7 +37,7 @@ pub struct Builder<'a> {
     /// Whether `load` and `store` make volatile accesses.
     pub is_volatile: bool,
     /// Whether the code runs on a GPU, where memory is accessed only by its elements.
-    on_gpu: bool,
+    pub on_gpu: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -70,6 +70,10 @@ impl<'a> Builder<'a> {
         self.function
     }
 
+    pub fn mark_reentered(&mut self) {
+        (self.function.is_reentered, self.function.no_inline) = (true, true);
+    }
+
     pub fn name(&self) -> &str {
         &self.function.name
     }
@@ -85,6 +89,14 @@ impl<'a> Builder<'a> {
 
     pub fn ty(&self, value: Value) -> Type {
         self.function.values[value]
+    }
+
+    pub fn types(&self, values: &[Value]) -> super::types::Types {
+        values.iter().map(|&value| self.ty(value)).collect()
+    }
+
+    pub fn known_lanes(&self, value: Value) -> Option<Datum> {
+        self.known[value].clone()
     }
 
     /// The value of a constant whose lanes are all equal.

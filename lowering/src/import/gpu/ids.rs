@@ -17,7 +17,7 @@ impl Builder<'_> {
     }
 
     /// The same unsigned number at another width.
-    pub(super) fn resize(&mut self, value: Value, ty: Type) -> Value {
+    pub fn resize(&mut self, value: Value, ty: Type) -> Value {
         let from = self.ty(value);
         match self.known(value) {
             Some(number) => self.constant(ty, Datum::Int(from.unsigned(number) as i128)),

@@ -51,6 +51,8 @@ impl<'d> Importer<'_, 'd> {
             space,
             element,
             contents: Some(Vec::new()),
+            relocations: Vec::new(),
+            linkage: Default::default(),
             location: Location { name: None, ..self.code.location.clone() },
         }
     }

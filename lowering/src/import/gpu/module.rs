@@ -5,8 +5,8 @@ use tdgen::Description;
 use tdgen::model::Gpu;
 
 use crate::Result;
-use crate::import::refuse;
 use crate::import::symbols::{is_defined, key, visibility};
+use crate::import::{llvm, refuse};
 use crate::ir::{Kernel, Visibility};
 use crate::mlir::{Document, Operation};
 
@@ -29,7 +29,7 @@ pub fn device(description: &Description, symbols: &[Operation]) -> Option<Gpu> {
 }
 
 fn is_kernel(op: Operation) -> bool {
-    let is_marked = op.attribute("gpu.kernel").is_some();
+    let is_marked = op.attribute("gpu.kernel").is_some() || llvm::symbols::is_kernel(op);
     let is_sized = || visibility(op) == Visibility::Public && stated(op, "known_block_size").is_some();
     op.is_function() && is_defined(op) && (is_marked || op.name() == "func.func" && is_sized())
 }
@@ -48,7 +48,10 @@ pub fn kernel(op: Operation) -> Result<Option<Kernel>> {
     if !is_kernel(op) {
         return Ok(None);
     }
-    let kernel = Kernel { block_size: sizes("known_block_size")?, grid_size: sizes("known_grid_size")? };
+    let kernel = Kernel {
+        block_size: sizes("known_block_size")?.or(sizes("reqd_work_group_size")?),
+        grid_size: sizes("known_grid_size")?,
+    };
     kernel.check().map_err(|reason| refuse(op, reason))?;
     Ok(Some(kernel))
 }
@@ -65,7 +68,9 @@ pub fn device_code<'d>(root: Operation<'d>, symbols: &[Operation<'d>]) -> Result
     let mut needed: FxHashSet<Operation> = pending.iter().copied().collect();
     while let Some(function) = pending.pop() {
         function.walk(&mut |op| {
-            let mentioned = ["callee", "name", "value", "format"].into_iter().filter_map(|it| named.get(&key(op, it)?));
+            let mentioned = ["callee", "name", "value", "format", "global_name"]
+                .into_iter()
+                .filter_map(|it| named.get(&key(op, it)?));
             pending.extend(mentioned.filter(|&&symbol| needed.insert(symbol)));
         });
     }

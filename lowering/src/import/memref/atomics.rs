@@ -38,12 +38,12 @@ const KINDS: [Option<CoreOp>; 16] = {
 
 /// One element, and how it is accessed.
 #[derive(Clone, Copy)]
-struct Cell {
-    address: Value,
-    ty: Type,
+pub struct Cell {
+    pub address: Value,
+    pub ty: Type,
     /// The integer that holds it in memory.
-    bits: Type,
-    how: Atomicity,
+    pub bits: Type,
+    pub how: Atomicity,
 }
 
 pub(super) fn is_marked_atomic(op: Operation) -> bool {
@@ -99,7 +99,7 @@ impl<'d> Importer<'_, 'd> {
         Ok(Cell { address, ty: element.ty, bits: held.as_int(), how: Atomicity { scope, ordering: asked } })
     }
 
-    fn access(&mut self, op: CoreOp, cell: Cell, values: &[Value]) -> Value {
+    pub fn access(&mut self, op: CoreOp, cell: Cell, values: &[Value]) -> Value {
         let ty = values.first().map_or(cell.bits, |&value| self.code.ty(value));
         self.code.op(op, &[&[cell.address], values].concat(), &cell.how.immediates(), ty)
     }
@@ -128,7 +128,11 @@ impl<'d> Importer<'_, 'd> {
     }
 
     /// Gives the bits that were replaced.
-    fn update_in_loop(&mut self, cell: Cell, update: impl FnOnce(&mut Self, Value) -> Result<Value>) -> Result<Value> {
+    pub fn update_in_loop(
+        &mut self,
+        cell: Cell,
+        update: impl FnOnce(&mut Self, Value) -> Result<Value>,
+    ) -> Result<Value> {
         let (attempt, exit) = (self.code.new_block(&[cell.bits]), self.code.new_block(&[]));
         let relaxed = Atomicity { ordering: Ordering::Relaxed, ..cell.how };
         let first = self.access(CoreOp::AtomicLoad, Cell { how: relaxed, ..cell }, &[]);

@@ -1,7 +1,7 @@
 //! The ops of `memref`. A memref is its descriptor, in which each field that the type states is a constant.
 
 mod allocation;
-mod atomics;
+pub mod atomics;
 mod copy;
 mod stored;
 mod views;

@@ -1,0 +1,40 @@
+//! Tells LLVM IR from MLIR, and turns it into MLIR's `llvm` dialect through `llvm.cpp`.
+
+use std::ffi::c_void;
+
+use melior::Context;
+use melior::ir::Module;
+use mlir_sys::*;
+
+use super::document::parse;
+use super::text::{collected, string_ref};
+
+const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
+/// No MLIR starts with any of these.
+const OPENINGS: [&str; 9] =
+    [";", "@", "$", "source_filename", "target ", "define ", "declare ", "attributes ", "module asm"];
+
+unsafe extern "C" {
+    fn rappelImportLlvmText(context: MlirContext, text: MlirStringRef) -> MlirModule;
+    fn rappelConvertBitcode(context: MlirContext, bytes: MlirStringRef, receive: MlirStringCallback, data: *mut c_void);
+}
+
+pub(super) fn is_bitcode(bytes: &[u8]) -> bool {
+    BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic))
+}
+
+pub(super) fn is_llvm(name: &str, bytes: &[u8]) -> bool {
+    let first_line = bytes.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let defines_type = first_line.starts_with(b"%") && first_line.windows(8).any(|piece| piece == b" = type ");
+    let opens = |opening: &&str| first_line.starts_with(opening.as_bytes());
+    name.ends_with(".ll") || is_bitcode(bytes) || defines_type || OPENINGS.iter().any(opens)
+}
+
+pub(super) fn import<'c>(context: &'c Context, bytes: &[u8]) -> Option<Module<'c>> {
+    let (raw, input) = (context.to_raw(), string_ref(bytes));
+    if !is_bitcode(bytes) {
+        return unsafe { Module::from_option_raw(rappelImportLlvmText(raw, input)) };
+    }
+    let bytecode = collected(|receive, data| unsafe { rappelConvertBitcode(raw, input, receive, data) });
+    if bytecode.is_empty() { None } else { parse(context, &bytecode) }
+}
