@@ -36,12 +36,7 @@ impl Legalizer<'_, '_> {
         let description = self.description;
         let slot = op.signature.type_parameters.first().ok_or(Stuck)?.slot;
         let narrow = statics.get(slot).and_then(Datum::ty).ok_or(Stuck)?;
-        let wide = match (narrow.is_float(), extension) {
-            (true, Extension::Fpext) => narrow.wider().ok_or(Stuck)?,
-            (true, _) | (false, Extension::Fpext) => return Err(Stuck),
-            _ if self.layout(narrow)?.container != narrow => self.layout(narrow)?.container,
-            _ => self.layout(narrow.with_int_bits(narrow.bits() + 1).ok_or(Stuck)?)?.container,
-        };
+        let wide = description.promoted(narrow, extension).ok_or(Stuck)?;
         let mut promoted = statics.clone();
         promoted.set(slot, Datum::Type(wide));
         let mut operands = Vec::new();

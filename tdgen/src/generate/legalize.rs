@@ -3,11 +3,8 @@
 use itertools::Itertools;
 
 use super::notation::{Notation, origin};
-use crate::model::{Action, Datum, Description, Immediate, ImmediateKind, LegalizeRow, Op, OpId, Statics, Type};
+use crate::model::{Action, Datum, Description, LegalizeRow, Op, OpId, Statics, Type};
 use crate::selection::{Coverage, Use};
-
-/// No two of its bytes are equal, so no instruction has it as an immediate.
-const AWKWARD_CONSTANT: i128 = 0x1357_9bdf_2468_ace1;
 
 pub fn legalize(description: &Description) -> String {
     let mut text = String::from(
@@ -43,36 +40,11 @@ fn legal_instances(description: &Description, coverage: &Coverage, op: OpId, typ
     let is_legal = |arguments: &Vec<Type>| {
         let mut statics = Statics::default();
         parameters.iter().zip(arguments).for_each(|(parameter, &ty)| statics.set(parameter.slot, Datum::Type(ty)));
-        sample_use(description, op, &statics, types).is_some_and(|used| coverage.is_legal(&used))
+        let is_held = |used: &Use| used.operands.iter().map(|it| it.0).chain(used.result).all(|ty| types.contains(&ty));
+        Use::sample(description, op, &statics).is_some_and(|used| is_held(&used) && coverage.is_legal(&used))
     };
     let spell = |arguments: Vec<Type>| if arguments.is_empty() { "always".into() } else { arguments.iter().join(" ") };
     choices.multi_cartesian_product().filter(is_legal).map(spell).collect()
-}
-
-/// A use with immediates that only the most general instruction takes.
-fn sample_use(description: &Description, op: OpId, statics: &Statics, held: &[Type]) -> Option<Use> {
-    let signature = &description.ops[op].signature;
-    let types: Vec<Type> = signature.ports().map(|port| port.ty.ty(description, statics)).collect::<Option<_>>()?;
-    let (operands, results) = types.split_at(signature.operands.len());
-    let lanes = |types: &[Type]| types.first().map_or(1, |ty| i128::from(ty.lanes));
-    let sample = |immediate: &Immediate| match immediate.kind {
-        ImmediateKind::Int(_) => {
-            Some(Datum::Int(immediate.bounds(description, statics).map_or(1, |bounds| *bounds.end())))
-        }
-        ImmediateKind::List => {
-            Some((0..lanes(results)).map(|lane| (3 + 5 * lane * lane) % (2 * lanes(operands))).collect())
-        }
-        ImmediateKind::Constant | ImmediateKind::Pool => Datum::Int(AWKWARD_CONSTANT).as_constant(*results.first()?),
-        _ => Some(Datum::Text("symbol".into())),
-    };
-    let immediates: smallvec::SmallVec<[Datum; 1]> = signature.immediates.iter().map(sample).collect::<Option<_>>()?;
-    signature.bind(description, operands, &immediates, results).filter(|_| types.iter().all(|ty| held.contains(ty)))?;
-    Some(Use {
-        op,
-        operands: operands.iter().map(|&ty| (ty, None)).collect(),
-        immediates,
-        result: results.first().copied(),
-    })
 }
 
 fn row(description: &Description, op: &Op, row: &LegalizeRow) -> String {

@@ -86,6 +86,19 @@ impl Description {
         }
     }
 
+    /// The description under each of its targets: as that is, and with each feature that is not fixed changed in turn.
+    /// The first is the description as it stands.
+    pub fn variants(&self) -> Vec<Description> {
+        let mut choices = vec![(self.chosen_target, self.enabled)];
+        for (at, target) in self.targets.iter().enumerate() {
+            let fixed = self.cpus.iter().fold(target.fixed_features.0, |all, cpu| all | cpu.feature.0);
+            let free = (0..self.features.len()).map(|at| 1 << at).filter(|bit| fixed & bit == 0);
+            choices.extend([0].into_iter().chain(free).map(|changed| (at, FeatureSet(target.features.0 ^ changed))));
+        }
+        let distinct = choices.into_iter().unique_by(|&(target, enabled)| (target, enabled.0));
+        distinct.map(|(chosen_target, enabled)| Description { chosen_target, enabled, ..self.clone() }).collect()
+    }
+
     /// The names of the features that are on.
     pub fn enabled_features(&self) -> impl Iterator<Item = &str> {
         self.feature_names(self.enabled)

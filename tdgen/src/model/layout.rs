@@ -1,6 +1,6 @@
 //! How a value of any type lies in the registers of a target.
 
-use super::{AddressSpace, Description, Scalar, Type};
+use super::{AddressSpace, Description, Extension, Scalar, Type};
 
 /// A value is `parts` registers of type `part`, low lanes and low bits first. What they hold beyond it is arbitrary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,18 @@ impl Description {
         let values = self.values().into_iter().flat_map(|values| &values.types);
         let values = values.filter(|&&(_, features)| self.enabled.includes(features)).map(|&(ty, _)| ty);
         classes.flat_map(|class| class.types.iter().copied()).chain(values)
+    }
+
+    /// The type that a `promote` row computes in.
+    pub fn promoted(&self, narrow: Type, extension: Extension) -> Option<Type> {
+        match (narrow.is_float(), extension) {
+            (true, Extension::Fpext) => narrow.wider(),
+            (true, _) | (false, Extension::Fpext) => None,
+            _ => match self.layout(narrow)?.container {
+                container if container != narrow => Some(container),
+                _ => Some(self.layout(narrow.with_int_bits(narrow.bits() + 1)?)?.container),
+            },
+        }
     }
 
     /// `None` without a target, and for a custom type.

@@ -7,7 +7,10 @@ use smallvec::SmallVec;
 
 use super::{Instruction, Selector};
 use crate::graph::{Graph, Id, Site};
-use crate::model::{CoreOp, Datum, Description, OpId, Type};
+use crate::model::{CoreOp, Datum, Description, Immediate, ImmediateKind, OpId, Statics, Type};
+
+/// No two of its bytes are equal, so no instruction has it as an immediate.
+const AWKWARD_CONSTANT: i128 = 0x1357_9bdf_2468_ace1;
 
 /// An op at some types.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +20,36 @@ pub struct Use {
     pub operands: SmallVec<[(Type, Option<Datum>); 3]>,
     pub immediates: SmallVec<[Datum; 1]>,
     pub result: Option<Type>,
+}
+
+impl Use {
+    /// A use with immediates that only the most general instruction takes.
+    pub fn sample(description: &Description, op: OpId, statics: &Statics) -> Option<Use> {
+        let signature = &description.ops[op].signature;
+        let types: Vec<Type> = signature.ports().map(|port| port.ty.ty(description, statics)).collect::<Option<_>>()?;
+        let (operands, results) = types.split_at(signature.operands.len());
+        let lanes = |types: &[Type]| types.first().map_or(1, |ty| i128::from(ty.lanes));
+        let sample = |immediate: &Immediate| match immediate.kind {
+            ImmediateKind::Int(_) => {
+                Some(Datum::Int(immediate.bounds(description, statics).map_or(1, |bounds| *bounds.end())))
+            }
+            ImmediateKind::List => {
+                Some((0..lanes(results)).map(|lane| (3 + 5 * lane * lane) % (2 * lanes(operands))).collect())
+            }
+            ImmediateKind::Constant | ImmediateKind::Pool => {
+                Datum::Int(AWKWARD_CONSTANT).as_constant(*results.first()?)
+            }
+            _ => Some(Datum::Text("symbol".into())),
+        };
+        let immediates: SmallVec<[Datum; 1]> = signature.immediates.iter().map(sample).collect::<Option<_>>()?;
+        signature.bind(description, operands, &immediates, results)?;
+        Some(Use {
+            op,
+            operands: operands.iter().map(|&ty| (ty, None)).collect(),
+            immediates,
+            result: results.first().copied(),
+        })
+    }
 }
 
 pub struct Coverage<'d> {

@@ -3,10 +3,12 @@
 mod coverage;
 mod forms;
 mod groups;
+mod lints;
 mod unused;
 
 pub use coverage::{Coverage, Use};
 pub use groups::Group;
+pub use lints::never_firing;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

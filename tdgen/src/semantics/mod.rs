@@ -14,6 +14,7 @@ mod value;
 
 pub use float::convert as convert_float;
 pub use library::CFunction;
+pub use primitive::compute_lane;
 pub use routine::{Routine, Values};
 pub use value::{Byte, Concrete, Lane, Poison};
 

@@ -118,7 +118,8 @@ fn compute(op: CoreOp, operands: &[&Concrete], immediates: &[Datum], ty: Type, p
     })
 }
 
-fn compute_lane(op: CoreOp, from: Type, to: Type, inputs: [u128; 3]) -> Option<u128> {
+/// A lanewise primitive that cannot trap, from lanes of type `from` to one of type `to`. `None` is poison.
+pub fn compute_lane(op: CoreOp, from: Type, to: Type, inputs: [u128; 3]) -> Option<u128> {
     use CoreOp::*;
     let [a, b, _] = inputs;
     match op {
