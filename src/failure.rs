@@ -93,7 +93,7 @@ impl Sources {
     }
 }
 
-fn source_text(name: &str) -> Option<String> {
+pub fn source_text(name: &str) -> Option<String> {
     let bytes = match INPUT.get() {
         Some((input, bytes)) if input == name => bytes.clone(),
         // A location can name anything, such as a device that never ends.

@@ -3,6 +3,7 @@
 mod commands;
 mod data;
 mod failure;
+mod findings;
 mod input;
 mod output;
 mod reflect;

@@ -5,6 +5,7 @@ mod compile;
 mod eval;
 mod generate;
 mod lower;
+mod prove;
 mod run;
 
 use crate::failure::Result;
@@ -23,6 +24,8 @@ pub enum Command {
     Eval(eval::Eval),
     /// Reports the errors of a description
     Check(check::Check),
+    /// Proves the rules of a description against its meanings
+    Prove(prove::Prove),
     /// Prints what a description generates
     Gen(generate::Generate),
     /// The process in which `run` talks to a driver
@@ -38,6 +41,7 @@ impl Command {
             Command::Run(command) => command.run(),
             Command::Eval(command) => command.run(),
             Command::Check(command) => command.run(),
+            Command::Prove(command) => command.run(),
             Command::Gen(command) => command.run(),
             Command::Drive { job } => crate::runner::device::serve(&job),
         }
