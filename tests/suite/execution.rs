@@ -92,7 +92,9 @@ impl Test {
         let file = |name: &str| quoted(&self.scratch.path().join(format!("{stage}{name}.mlir")));
         let (printed, reprinted) = (file(""), file(".reprinted"));
         self.rappel("compile", &self.input, &format!("--stop-after {stage} -o {printed}"))?;
-        shell::run(&format!("mlir-opt --irdl-file={} {printed} -o {reprinted}", quoted(&self.irdl()?)))?;
+        // Locations hold the names that reach a SPIR-V module.
+        let irdl = quoted(&self.irdl()?);
+        shell::run(&format!("mlir-opt --mlir-print-debuginfo --irdl-file={irdl} {printed} -o {reprinted}"))?;
         compare(&format!("the output after `{stage}`"), &self.outputs("eval", &printed)?, expected)?;
         let resumed = self.code(&reprinted, &format!("--start-after {stage}"))?;
         compare(&format!("the code from `--start-after {stage}`"), &resumed, code)
