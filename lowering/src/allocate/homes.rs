@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
-use tdgen::model::RegisterId;
+use tdgen::model::{Port, RegisterId};
 
 use super::Problem;
 use super::ranges::RangeSet;
@@ -32,11 +32,24 @@ pub fn choose(problem: &Problem, webs: &Webs) -> Homes {
     for (variable, hints) in hints.iter().filter(|&(variable, _)| !problem.liveness.crosses_call(variable)) {
         hints.iter().take(2).for_each(|&(register, _)| wished[register].add(&problem.liveness.ranges[variable]));
     }
-    let mut chooser = Chooser { problem, hints, wished, homes: Homes::default() };
+    let mut chooser = Chooser { problem, hints, wished, limits: limits(problem), homes: Homes::default() };
     let mut order: Vec<&Web> = webs.all.iter().collect();
-    order.sort_by_cached_key(|web| priority(problem, web));
+    let is_limited = |web: &Web| web.iter().any(|&(member, _)| chooser.limits[member].is_some());
+    order.sort_by_cached_key(|web| priority(problem, web, is_limited(web)));
     order.into_iter().for_each(|web| chooser.settle(web));
     chooser.homes
+}
+
+/// For a variable that some instruction reads from only a part of its class, that port.
+fn limits<'a>(problem: &Problem<'a>) -> SecondaryMap<Value, Option<&'a Port>> {
+    let mut limits = SecondaryMap::new();
+    for inst in problem.function.insts() {
+        let ports = problem.description.ops[inst.op].signature.operands.iter().zip(&inst.operands);
+        for (port, &operand) in ports.filter(|(port, _)| !port.within.is_empty()) {
+            problem.variables.of(operand).into_iter().for_each(|variable| limits[variable] = Some(port));
+        }
+    }
+    limits
 }
 
 fn hints(problem: &Problem) -> Hints {
@@ -64,7 +77,7 @@ fn hints(problem: &Problem) -> Hints {
 }
 
 /// The least chooses first. Within one loop, what the loop does not write is the cheapest to leave in memory.
-fn priority(problem: &Problem, web: &Web) -> impl Ord + use<> {
+fn priority(problem: &Problem, web: &Web, is_limited: bool) -> impl Ord + use<> {
     let liveness = problem.liveness;
     let members = || web.iter().map(|&(member, _)| member);
     let reads = || members().flat_map(|member| &liveness.uses[member]).map(|point| liveness.weights[point.block]);
@@ -75,7 +88,16 @@ fn priority(problem: &Problem, web: &Web) -> impl Ord + use<> {
     let width = web.iter().map(|&(_, column)| column).max();
     let start = members().map(|member| liveness.definitions[member].position).min();
     let savings = if is_invariant { reads().sum() } else { 0_u64 };
-    (Reverse(read.max(written)), Reverse(width), is_invariant, Reverse(savings), is_constant, web.len() == 1, start)
+    (
+        Reverse(read.max(written)),
+        !is_limited,
+        Reverse(width),
+        is_invariant,
+        Reverse(savings),
+        is_constant,
+        web.len() == 1,
+        start,
+    )
 }
 
 struct Chooser<'a> {
@@ -83,6 +105,7 @@ struct Chooser<'a> {
     hints: Hints,
     /// Where each register is hinted for a live variable.
     wished: SecondaryMap<RegisterId, RangeSet>,
+    limits: SecondaryMap<Value, Option<&'a Port>>,
     homes: Homes,
 }
 
@@ -117,7 +140,10 @@ impl Chooser<'_> {
         let is_clear = |sets: &SecondaryMap<RegisterId, RangeSet>, base| {
             self.all_seats(web, base, |member, register| !sets[register].overlaps_any(&liveness.ranges[member]))
         };
-        let is_open = |base: &RegisterId| suitable(*base) && is_clear(&self.homes.taken, *base);
+        let is_named = |member: Value, register| self.limits[member].is_none_or(|port| port.allows(register));
+        let is_open = |base: &RegisterId| {
+            suitable(*base) && self.all_seats(web, *base, is_named) && is_clear(&self.homes.taken, *base)
+        };
         if let Some(hinted) = self.hinted(web).into_iter().find(is_open) {
             return Some(hinted);
         }

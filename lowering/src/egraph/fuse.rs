@@ -1,10 +1,13 @@
 //! Replaces several chosen instructions by one with several outputs, where that is cheaper and the order allows it.
 
 use itertools::Itertools;
-use tdgen::graph::{Id, Site};
+use rustc_hash::FxHashSet;
+use tdgen::graph::{Graph, Id, Site};
 use tdgen::selection::{Group, Instruction, Selector};
 
 use super::extract::{Choice, Extraction};
+use super::sites::Sites;
+use super::strided::{Found, Strided};
 use super::ways::{Class, Kind, Way};
 
 /// How many accesses before and after one are tried as its partners.
@@ -23,6 +26,14 @@ struct Deadlines {
     undo: Vec<(Id, Option<Site>)>,
 }
 
+/// The operands and results that must lie in consecutive registers.
+fn tuple_members<'a>(graph: &'a Graph, instruction: &'a Instruction, results: &'a [Id]) -> impl Iterator<Item = Id> {
+    let signature = &graph.description().ops[instruction.op].signature;
+    let operands = signature.operand_tuples.iter().filter_map(|tuple| instruction.operands.get(tuple.clone()));
+    let results = signature.result_tuples.iter().filter_map(|tuple| results.get(tuple.clone()));
+    operands.chain(results).flatten().map(|&it| if usize::from(it) < graph.size() { graph.find(it) } else { it })
+}
+
 impl<'d> Extraction<'_, 'd> {
     pub fn fuse(
         &mut self,
@@ -38,6 +49,20 @@ impl<'d> Extraction<'_, 'd> {
         let Some(mut deadlines) = self.deadlines() else { return };
         let readers = self.readers();
         let around = |at: usize| &pinned[at.saturating_sub(NEIGHBOURS)..pinned.len().min(at + NEIGHBOURS + 1)];
+        let mut in_tuples = FxHashSet::default();
+        for &class in &floating {
+            if let Kind::Compute(instruction, _) = &self.chosen(class).kind {
+                in_tuples.extend(tuple_members(graph, instruction, &[]));
+            }
+        }
+        let strided = Strided::new(graph, &floating);
+        let stores = pinned.iter().enumerate().flat_map(|(at, &class)| strided.stores(class, around(at)));
+        for found in strided.loads(&floating).into_iter().chain(stores) {
+            let Some(group) = self.strided_group(found, &mut deadlines) else { continue };
+            if self.try_group(&group, &way_of, &readers, &mut deadlines) {
+                in_tuples.extend(tuple_members(graph, &group.instruction, &group.outputs));
+            }
+        }
         // A floating leader may absorb loads, so it goes before they pair up.
         let leaders = floating.iter().map(|&class| (class, &[][..]));
         for (class, neighbours) in leaders.chain(pinned.iter().enumerate().map(|(at, &class)| (class, around(at)))) {
@@ -54,11 +79,28 @@ impl<'d> Extraction<'_, 'd> {
             });
             let moves = |group: &Group| self.moves_for(&way_of(group.instruction.clone(), 0));
             for group in groups.sorted_by_key(|group| (std::cmp::Reverse(group.outputs.len()), moves(group))) {
-                if self.try_group(&group, &way_of, &readers, &mut deadlines) {
+                // A value that must lie in two runs of registers needs a copy, which undoes the gain.
+                let members = || tuple_members(graph, &group.instruction, &group.outputs);
+                let needs_copies = !members().all_unique() || members().any(|member| in_tuples.contains(&member));
+                if !needs_copies && self.try_group(&group, &way_of, &readers, &mut deadlines) {
+                    in_tuples.extend(members());
                     break;
                 }
             }
         }
+    }
+
+    /// `None` if an output is no longer needed, or is another group's. A result that nothing reads gets a class.
+    fn strided_group(&mut self, Found { instruction, outputs }: Found, deadlines: &mut Deadlines) -> Option<Group> {
+        let is_free = |&class: &Id| self.is_needed(class) && !matches!(self.chosen(class).kind, Kind::Output(_));
+        outputs.iter().flatten().all(is_free).then_some(())?;
+        let mut unread = || {
+            self.choices.push(Choice::default());
+            deadlines.sites.push(None);
+            let ways = vec![Way::free(Kind::Same, None, None)];
+            self.ways.add_class(Class { ways, ready: [Sites::ENTRY][..].into(), ..Class::default() })
+        };
+        Some(Group { instruction, outputs: outputs.into_iter().map(|it| it.unwrap_or_else(&mut unread)).collect() })
     }
 
     fn try_group(
@@ -155,8 +197,9 @@ impl<'d> Extraction<'_, 'd> {
         let due = |deadlines: &Deadlines, result: &Id| deadlines.sites[usize::from(*result)];
         let mut needs: Vec<Site> = results.iter().filter_map(|result| due(deadlines, result)).collect();
         needs.extend(site);
-        let before_its_users =
-            |deadlines: &Deadlines| site.is_none() || results.iter().all(|it| due(deadlines, it) > site);
+        let before_its_users = |deadlines: &Deadlines| {
+            site.is_none() || results.iter().all(|it| due(deadlines, it).is_none_or(|due| Some(due) > site))
+        };
         needs.into_iter().all(|need| self.require(shared, need, deadlines)) && before_its_users(deadlines)
     }
 

@@ -10,6 +10,8 @@ mod fuse;
 mod place;
 mod sites;
 mod skeleton;
+mod strided;
+mod ties;
 mod ways;
 
 pub use banks::Banks;

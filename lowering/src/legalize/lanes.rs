@@ -13,7 +13,7 @@ const MAX_MOVES: usize = 64;
 type Pick<'p> = Option<(&'p Parts, u32)>;
 
 /// A lane of a register, or poison.
-type Lane = Option<(Value, u32)>;
+pub(super) type Lane = Option<(Value, u32)>;
 
 impl Legalizer<'_, '_> {
     pub fn slice(&mut self, vector: &Parts, start: u32, count: u32) -> Outcome {
@@ -108,6 +108,7 @@ impl Legalizer<'_, '_> {
             [] => return self.poison(part),
             [a] => (a, a),
             [a, b] if self.function.values[a] == self.function.values[b] => (a, b),
+            [_, _, _, ..] if let Some(woven) = self.weave(lanes, sources.len(), part) => return woven,
             _ => return self.shuffle_halves(lanes, &sources, part),
         };
         let second = self.function.values[a].lanes;
@@ -124,6 +125,8 @@ impl Legalizer<'_, '_> {
 
     fn shuffle_halves(&mut self, lanes: &[Lane], sources: &[Value], part: Type) -> Outcome {
         let mut merged: Vec<Lane> = lanes.to_vec();
+        // In one order for every register of a result, so that one table of consecutive registers can serve them all.
+        let sources: Vec<Value> = sources.iter().copied().sorted().collect();
         for half in sources.chunks(sources.len().div_ceil(2)) {
             if matches!(half, &[only] if self.function.values[only] == part) {
                 continue;
@@ -136,7 +139,7 @@ impl Legalizer<'_, '_> {
     }
 
     /// The register that already has each of these lanes in its place.
-    fn in_place(&self, lanes: &[Lane], part: Type) -> Option<Value> {
+    pub fn in_place(&self, lanes: &[Lane], part: Type) -> Option<Value> {
         let (value, _) = lanes.iter().find_map(|&lane| lane)?;
         let stays = |(at, lane): (usize, &Lane)| lane.is_none_or(|lane| lane == (value, at as u32));
         (self.function.values[value] == part && lanes.iter().enumerate().all(stays)).then_some(value)

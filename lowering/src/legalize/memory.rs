@@ -64,6 +64,10 @@ impl Legalizer<'_, '_> {
 
     /// The first `bytes` of a register, in ever smaller pieces.
     fn load_partly(&mut self, op: CoreOp, address: &Parts, start: u32, bytes: u32, part: Type) -> Outcome {
+        if let Some(short) = self.shorter_register(bytes, part) {
+            let loaded = self.load_piece(op, address, start, short)?;
+            return self.slice(&loaded, 0, part.lanes);
+        }
         let mut register: Option<Parts> = None;
         for (offset, lanes) in self.pieces(bytes, part)? {
             let piece = self.load_piece(op, address, start + offset, lanes.lane())?;
@@ -75,6 +79,12 @@ impl Legalizer<'_, '_> {
                 Some(self.core(CoreOp::Insert, &[before, piece], &[(offset * 8 / lanes.bits()).into()], lanes)?);
         }
         self.core(CoreOp::Bitcast, &[register.ok_or(Stuck)?], &[], part)
+    }
+
+    /// The vector of just so many bytes of `part`, if registers hold that too.
+    fn shorter_register(&mut self, bytes: u32, part: Type) -> Option<Type> {
+        let short = Some(bytes / part.lane().bytes()).filter(|&lanes| lanes > 1).map(|lanes| part.with_lanes(lanes));
+        short.filter(|&short| self.description.gpu().is_none() && self.is_register_type(short))
     }
 
     /// The offset of each piece of the first `bytes` of a register, and the vector type that has it as a lane.
@@ -108,6 +118,10 @@ impl Legalizer<'_, '_> {
             if ty.bytes() - start >= part.bytes() {
                 self.store_piece(op, address, start, self.whole(register))?;
                 continue;
+            }
+            if let Some(short) = self.shorter_register(ty.bytes() - start, part) {
+                let rest = self.slice(&self.whole(register), 0, short.lanes)?;
+                return self.store_piece(op, address, start, rest);
             }
             for (offset, lanes) in self.pieces(ty.bytes() - start, part)? {
                 let register = self.core(CoreOp::Bitcast, &[self.whole(register)], &[], lanes)?;

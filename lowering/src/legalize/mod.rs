@@ -17,6 +17,7 @@ mod masks;
 mod memory;
 mod refusals;
 mod spaces;
+mod weave;
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;

@@ -73,6 +73,7 @@ fn cover(selector: &Selector, function: &Function, units: &Units, budget: fn(&Gr
         let Some(site) = ways.first_stuck() else {
             let ways = ways.with_banks(Banks::new(selector, units.homes.clone()), is_uniform);
             let Some(mut extraction) = Extraction::new(ways) else { break };
+            extraction.avoid_copies();
             extraction.fuse(selector, forms, way_of);
             let Some(selected) = extraction.place() else { break };
             return Ok(selected);

@@ -12,6 +12,15 @@ const MAX_EXPANSION: usize = 1 << 20;
 
 /// Leaves only `to` and the dialects that it imports.
 pub fn lower_dialects(description: &Description, module: &mut Module, to: DialectId) -> Result<()> {
+    lower_all(description, module, to, false)
+}
+
+/// Leaves `core`, and the target's pure instructions: selection need not find its way back from a long meaning.
+pub(super) fn lower_to_target(description: &Description, module: &mut Module) -> Result<()> {
+    lower_all(description, module, description.ops[description.core(CoreOp::Const)].dialect, true)
+}
+
+fn lower_all(description: &Description, module: &mut Module, to: DialectId, keeps_instructions: bool) -> Result<()> {
     let mut kept = EntitySet::new();
     let mut pending = vec![to, description.ops[description.core(CoreOp::Const)].dialect];
     while let Some(dialect) = pending.pop() {
@@ -19,12 +28,22 @@ pub fn lower_dialects(description: &Description, module: &mut Module, to: Dialec
             pending.extend(&description.dialects[dialect].imports);
         }
     }
-    module.functions.iter_mut().try_for_each(|function| lower(description, function, &kept))
+    module.functions.iter_mut().try_for_each(|function| lower(description, function, &kept, keeps_instructions))
 }
 
-fn lower(description: &Description, function: &mut Function, kept: &EntitySet<DialectId>) -> Result<()> {
-    let mut lowerer =
-        Lowerer { editor: Editor::new(description, function), kept, replaced: SecondaryMap::new(), room: 0 };
+fn lower(
+    description: &Description,
+    function: &mut Function,
+    kept: &EntitySet<DialectId>,
+    keeps_instructions: bool,
+) -> Result<()> {
+    let mut lowerer = Lowerer {
+        editor: Editor::new(description, function),
+        kept,
+        keeps_instructions,
+        replaced: SecondaryMap::new(),
+        room: 0,
+    };
     for block in lowerer.editor.function.blocks.keys() {
         for inst in lowerer.editor.open(block) {
             (lowerer.editor.location, lowerer.room) = (inst.location.clone(), MAX_EXPANSION);
@@ -65,11 +84,28 @@ fn represented(description: &Description, kept: &EntitySet<DialectId>, ty: Type)
 struct Lowerer<'a> {
     editor: Editor<'a>,
     kept: &'a EntitySet<DialectId>,
+    keeps_instructions: bool,
     replaced: SecondaryMap<Value, Option<Value>>,
     room: usize,
 }
 
 impl Lowerer<'_> {
+    /// Whether it is an instruction that the stages before `select` can treat as any other pure op.
+    fn can_stay(&self, inst: &Inst) -> bool {
+        let description = self.editor.description;
+        let op = &description.ops[inst.op];
+        let is_whole = |&value: &Value| {
+            let ty = self.editor.ty(value);
+            ty.bits() > 1 && description.layout(ty).is_some_and(|layout| layout.part == ty)
+        };
+        op.asm.is_some()
+            && description.is_available(inst.op)
+            && op.effects.is_pure()
+            && op.forms.original.is_none()
+            && inst.results.len() == 1
+            && inst.operands.iter().chain(&inst.results).all(is_whole)
+    }
+
     fn inst(&mut self, inst: Inst) -> Result<(), IllTyped> {
         let description = self.editor.description;
         let op = &description.ops[inst.op];
@@ -77,7 +113,7 @@ impl Lowerer<'_> {
         let lowered = |value: Value| represented(description, self.kept, self.editor.ty(value));
         let results = match (op.core, &inst.operands[..], &inst.results[..]) {
             (Some(CoreOp::Wrap | CoreOp::Unwrap), &[from], &[to]) if lowered(from) == lowered(to) => [from].into(),
-            _ if self.kept.contains(op.dialect) => {
+            _ if self.kept.contains(op.dialect) || self.keeps_instructions && self.can_stay(&inst) => {
                 self.editor.push(inst);
                 return Ok(());
             }

@@ -29,7 +29,7 @@ use crate::ir::{Function, Module};
 use crate::pipeline::each_function;
 
 pub fn run(description: &Description, module: &mut Module) -> Result<()> {
-    lower_dialects(description, module, description.ops[description.core(CoreOp::Const)].dialect)?;
+    dialects::lower_to_target(description, module)?;
     inline::run(description, module)?;
     let (rules, costs) = (RuleSet::portable(description), Costs::new(description));
     each_function(module, |function| {

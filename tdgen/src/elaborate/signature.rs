@@ -163,7 +163,7 @@ impl Elaborator<'_> {
         let Some(Annotation::Plain(annotation)) = port.annotation.as_ref().filter(|_| !is_immediate(port)) else {
             return Err(env.error(port.name.span, format!("`{0}` needs a type, as in `{0}: T`", port.name.text)));
         };
-        let (mut fixed, mut source) = (None, None);
+        let (mut fixed, mut source, mut within) = (None, None, Vec::new());
         let (written_type, class) = match &*annotation.kind {
             ExprKind::Binary(Binary::In, ty, class) => match self.argument(env, class)? {
                 (Value::RegisterClass(class), _) => (ty, Some(class)),
@@ -174,6 +174,11 @@ impl Elaborator<'_> {
                 (Value::Register(register), _) => {
                     fixed = Some(register);
                     (ty, Some(self.description.registers[register].class))
+                }
+                (list @ Value::List(_), place) => {
+                    within = self.registers_of(&list, &place)?;
+                    let class = within.iter().map(|&it| self.description.registers[it].class).all_equal_value();
+                    (ty, Some(class.map_err(|_| place.error("expected registers of one class"))?))
                 }
                 (other, place) => return Err(self.expected("a register class", &other, &place)),
             },
@@ -188,7 +193,7 @@ impl Elaborator<'_> {
             return Err(place.error(format!("a port's type cannot depend on the immediate `{}`", immediate.name)));
         }
         let tied = port.tied.as_ref().map(|tie| operand_named(env, signature, tie)).transpose()?;
-        Ok(Port { name: port.name.text.to_string(), slot, ty, class, fixed, source, tied, early: port.early })
+        Ok(Port { name: port.name.text.to_string(), slot, ty, class, fixed, within, source, tied, early: port.early })
     }
 
     /// Starts a unit with the signature's slots and operands, and gives the names that stand for them.

@@ -124,6 +124,8 @@ pub struct Port {
     pub class: Option<RegisterClassId>,
     /// From `in REGISTER`: the one register of that class that the instruction can name here.
     pub fixed: Option<super::RegisterId>,
+    /// From `in LIST`: the only registers of that class that it can name here. Empty if it can name all.
+    pub within: Vec<super::RegisterId>,
     /// For an operand, what other forms of the op take in its place. `class` is the first of its classes.
     pub source: Option<Source>,
     /// For a result, the operand whose register it overwrites.
@@ -170,6 +172,12 @@ impl Op {
     /// Whether the template is empty, so that the engine decides what code there is.
     pub fn only_regroups(&self) -> bool {
         matches!(&self.asm, Some(Expr::Text(pieces)) if pieces.is_empty())
+    }
+}
+
+impl Port {
+    pub fn allows(&self, register: super::RegisterId) -> bool {
+        self.within.is_empty() || self.within.contains(&register)
     }
 }
 

@@ -4,13 +4,14 @@ use rustc_hash::FxHashSet;
 
 use crate::model::{Action, Description, Op, OpId, Pattern, Term};
 
-/// Those that no usable pattern, rule, row or sequence gives.
+/// Those that no usable pattern, rule, row, binding or sequence gives.
 pub fn never_selected(description: &Description) -> Vec<OpId> {
     let rows = description.legalize.iter().filter_map(|row| match &row.action {
         Action::Replace(body) => Some(body),
         _ => None,
     });
     let bodies = description.rules.iter().map(|rule| &rule.rewrite.replacement).chain(rows);
+    let bodies = bodies.chain(description.bindings.iter().map(|binding| &binding.replacement));
     let steps = description.sequences.iter().flat_map(|sequence| &sequence.steps);
     let patterns = description.patterns.iter().filter(|pattern| can_match(&description.ops[pattern.op], pattern));
     let given: FxHashSet<OpId> = (bodies.flat_map(|body| body.applications()).map(|application| application.op))

@@ -16,7 +16,7 @@ find "$folder" -name '*.tdl' -print0 | xargs -0 perl -0pi -e '
   s~ ("(?:[^"{\\]|\\.|\{\{|\{(?:[^"\}]|"[^"]*")*\})*" | //[^\n]*)
    | \b(def\ |let\ inverse\ =\ )([\w{}]+)
    | \b(dialect\ )$ENV{DIALECT}\b
-   | \b$ENV{DIALECT}\.(\w+)
+   | \b$ENV{DIALECT}\.([\w{}]+)
    | \b($ENV{OPS})\b(?![{}])
    | \b($ENV{CLASSES})\b
    ~ $1 // (defined $2 ? "$2other_$3" : $4 ? "$4other" : $5 ? "other.other_$5" : $6 ? "other_$6" : "Other$7") ~gex

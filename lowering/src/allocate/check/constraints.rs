@@ -72,10 +72,12 @@ impl Constraints<'_> {
         let values = self.inst.operands.iter().chain(results);
         self.op.signature.ports().zip(values).zip(&self.inst.places).all(|((port, &value), &place)| {
             let class = self.description.port_class(port, self.function.values[value]);
-            self.register(place).is_some_and(|register| {
-                let is_flags = !self.description.register_classes[register.class].copyable;
-                Some(register.class) == class && (is_flags || !register.reserved)
-            })
+            self.register(place).filter(|_| place.register().is_some_and(|id| port.allows(id))).is_some_and(
+                |register| {
+                    let is_flags = !self.description.register_classes[register.class].copyable;
+                    Some(register.class) == class && (is_flags || !register.reserved)
+                },
+            )
         })
     }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
-use tdgen::model::{RegisterClassId, RegisterId};
+use tdgen::model::{Port, RegisterClassId, RegisterId};
 
 use super::{Step, Walk};
 use crate::ir::{Inst, Place, Value};
@@ -30,7 +30,9 @@ struct Seat {
     is_exclusive: bool,
 }
 
-struct Unit {
+struct Unit<'d> {
+    /// The first of its ports.
+    port: &'d Port,
     class: RegisterClassId,
     seats: SmallVec<[Seat; 1]>,
 }
@@ -46,7 +48,7 @@ impl Seat {
     }
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
     pub(super) fn instruction(&mut self, inst: &Inst) -> Result<()> {
         let mut places: SmallVec<[Place; 3]> = smallvec![Place::Nowhere; inst.operands.len() + inst.results.len()];
         let mut units = self.units(inst, &mut places);
@@ -69,7 +71,7 @@ impl Walk<'_> {
     }
 
     /// Flags need no choice, and go straight into `places`.
-    fn units(&self, inst: &Inst, places: &mut [Place]) -> SmallVec<[Unit; 4]> {
+    fn units(&self, inst: &Inst, places: &mut [Place]) -> SmallVec<[Unit<'a>; 4]> {
         let (description, variables) = (self.problem.description, self.problem.variables);
         let op = &description.ops[inst.op];
         let (signature, first_result) = (&op.signature, inst.operands.len());
@@ -101,7 +103,7 @@ impl Walk<'_> {
             };
             let data = &description.register_classes[class];
             if data.copyable {
-                units.push(Unit { class, seats });
+                units.push(Unit { port, class, seats });
                 continue;
             }
             for (seat, &register) in seats.iter().zip(&data.members) {
@@ -136,7 +138,7 @@ impl Walk<'_> {
             let is_taken = claims.iter().any(|(claimed, other)| *claimed == register && seat.conflicts_with(other));
             (!is_taken).then_some((register, *seat))
         };
-        (0..).zip(&unit.seats).map(claim).collect()
+        unit.port.allows(base).then(|| (0..).zip(&unit.seats).map(claim).collect())?
     }
 
     fn lowest(&self, unit: &Unit, claims: &Claims) -> Option<RegisterId> {
