@@ -27,6 +27,9 @@ const OP_FIELDS: &[&str] = &[
     "optional",
     "bus",
     "literals",
+    "ulps",
+    "flushes",
+    "operands_up_to",
 ];
 
 /// A field of an op, with its value.
@@ -46,6 +49,9 @@ pub enum Field {
     Lanewise(bool),
     Idiom(bool),
     Uniform(bool),
+    Ulps(u32),
+    Flushes(bool),
+    OperandsUpTo(u32),
     Optional(bool),
     Bus(Expr),
     Literals(Expr),
@@ -86,6 +92,9 @@ impl<'e> Elaborator<'e> {
             "preloaded" => Field::Preloaded(self.known_text(value, place)?),
             "lanewise" => Field::Lanewise(self.known_bool(value, place)?),
             "uniform" => Field::Uniform(self.known_bool(value, place)?),
+            "ulps" => Field::Ulps(self.known_u32(value, place)?),
+            "flushes" => Field::Flushes(self.known_bool(value, place)?),
+            "operands_up_to" => Field::OperandsUpTo(self.known_u32(value, place)?),
             "optional" => Field::Optional(self.known_bool(value, place)?),
             "bus" => Field::Bus(self.static_of(value, Kind::Int, place)?),
             "literals" => Field::Literals(self.static_of(value, Kind::Int, place)?),

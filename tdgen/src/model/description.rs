@@ -40,6 +40,8 @@ pub struct Description {
     pub chosen_target: usize,
     /// The chosen target's features, with the user's changes.
     pub enabled: FeatureSet,
+    /// For tests: extraction takes the dearest form of each value, so that costs cannot hide a wrong rule.
+    pub worst_choice: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -29,7 +29,7 @@ pub use gpu::{AddressSpace, Api, Atomicity, Gpu, Ordering, Scope};
 pub use instantiate::{Builder, Environment, IllTyped};
 pub use layout::Layout;
 pub use machine::{Container, Convention, Register, RegisterClass, RegisterClassId, RegisterId, Target};
-pub use op::{Effects, Immediate, ImmediateKind, Op, OpId, Parameter, Port, Signature, TypeParameter};
+pub use op::{Effects, Immediate, ImmediateKind, Op, OpId, Parameter, Port, Signature, Tolerance, TypeParameter};
 pub use rule::{Action, Binding, Extension, LegalizeRow, Pattern, Rewrite, Rule, RuleKind};
 pub use sequence::{Sequence, SequenceRole, Step, StepPort};
 pub use source::{Form, Forms, Source, Supply};

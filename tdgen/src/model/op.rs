@@ -36,6 +36,7 @@ pub struct Op {
     pub idiom: bool,
     /// Whether the lanes of a wave get equal results: always, or perhaps not. `None` if they do for equal operands.
     pub uniform: Option<bool>,
+    pub tolerance: Tolerance,
     /// With all its immediates zero it is its first operand, so a pattern also matches where it is absent.
     pub optional: bool,
     pub forms: Forms,
@@ -56,6 +57,17 @@ pub struct Op {
     pub offset: u32,
     /// Its result is in a register when a kernel starts. The container knows the register by this name.
     pub preloaded: Option<String>,
+}
+
+/// How far the floats that a machine gives may be from the meaning's. Each field is a `let` of the same name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tolerance {
+    /// In units in the last place. Even 0 lets a zero have either sign.
+    pub ulps: Option<u32>,
+    /// A denormal operand or result may count as zero.
+    pub flushes: bool,
+    /// The bound holds for operands of up to this magnitude, and its unit is at least that of 1.
+    pub operands_up_to: Option<u32>,
 }
 
 /// An op with none of these is pure.
