@@ -49,6 +49,10 @@ pub struct Machine {
     /// Takes the input as this stage left it
     #[arg(long, value_name = "STAGE", value_parser = stage_parser(Stage::Finalize))]
     start_after: Option<Stage>,
+
+    /// For tests: takes the dearest form of each value, so that costs cannot hide a wrong rule
+    #[arg(long)]
+    worst_choice: bool,
 }
 
 /// Takes the names of the stages up to `last`.
@@ -153,6 +157,7 @@ impl Machine {
         let target =
             self.target.as_ref().or(printed.filter(|name| dialects::target_names().any(|known| known == *name)));
         let mut description = load_description(target.into_iter().chain(dialects))?;
+        description.worst_choice = self.worst_choice;
         let loaded = description.target().map(|target| target.name.clone());
         if let (Some(target), None) = (target, &loaded) {
             return Err(Failure::Usage(format!("`{target}` describes no target")));
@@ -199,7 +204,7 @@ fn choose_cpu(description: &mut Description, name: &str) -> Result<(), String> {
     Ok(())
 }
 
-fn change_feature(description: &mut Description, change: &str) -> Result<(), String> {
+pub fn change_feature(description: &mut Description, change: &str) -> Result<(), String> {
     let before = description.enabled;
     match change.split_at_checked(1) {
         Some(("+", name)) => description.enabled.0 |= feature(description, name)?,

@@ -45,7 +45,8 @@ impl<'a, 'd> Extraction<'a, 'd> {
         let read = |((_, class), wanted): ((Site, Id), Option<_>)| (class, wanted.or(extraction.usual_class(class)));
         let demands: Vec<Read> = demands.map(read).collect();
         extraction.count(demands, true);
-        for _ in 0..IMPROVEMENT_PASSES {
+        let is_worst = extraction.ways.graph.description().worst_choice;
+        for _ in 0..if is_worst { 0 } else { IMPROVEMENT_PASSES } {
             let before = extraction.cost;
             extraction.improve();
             if extraction.ways.graph.description().execution_mask().is_some() {
@@ -111,7 +112,9 @@ impl<'a, 'd> Extraction<'a, 'd> {
                 let read = |&read: &Read| share[usize::from(read.0)] + self.transfer_cost(read) as f64;
                 (at, (u64::from(way.cost) * self.weight(class, at)) as f64 + way.operands.iter().map(read).sum::<f64>())
             };
-            let best = self.ways.of(class).ways.iter().enumerate().map(cost).min_by(|a, b| a.1.total_cmp(&b.1));
+            let sign = if self.ways.graph.description().worst_choice { -1.0 } else { 1.0 };
+            let costs = self.ways.of(class).ways.iter().enumerate().map(cost);
+            let best = costs.min_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1)));
             if let Some((way, cost)) = best {
                 self.choices[usize::from(class)].way = way;
                 share[usize::from(class)] = cost / f64::from(users[usize::from(class)].max(1));
