@@ -46,6 +46,15 @@ impl Failure {
         lowering::Error::new(&Location::UNKNOWN, message).into()
     }
 
+    /// What went wrong, without the source around it.
+    pub fn summary(&self) -> String {
+        match self {
+            Failure::Usage(message) => message.clone(),
+            Failure::Program(error) => error.notes.iter().fold(error.to_string(), |all, (note, _)| all + "\n" + note),
+            Failure::Description(diagnostics) => diagnostics.render(false),
+        }
+    }
+
     pub fn report(self) -> ExitCode {
         let (diagnostics, status) = match self {
             Failure::Usage(message) => (diagnose(&lowering::Error::new(&Location::UNKNOWN, message)), 2),

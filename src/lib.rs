@@ -8,6 +8,7 @@ mod input;
 mod output;
 mod reflect;
 mod runner;
+mod testing;
 mod tools;
 
 use std::process::ExitCode;

@@ -2,10 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, ExitStatus, Output, Stdio};
+use std::time::Duration;
 
 use tdgen::model::Target;
 use tempfile::TempDir;
+use wait_timeout::ChildExt;
 
 use crate::failure::{Failure, Result};
 
@@ -41,6 +43,13 @@ impl Scratch {
         finish(command(target, "assemble", &target.assemble)?.arg(source).arg("-o").arg(&object))?;
         Ok(object)
     }
+
+    /// Makes the code object `name`.
+    pub fn link(&self, target: &Target, assembly: &str, name: &str) -> Result<PathBuf> {
+        let (object, linked) = (self.assemble(target, assembly, &format!("{name}.o"))?, self.path(name));
+        finish(command(target, "link", &target.link)?.arg(object).arg("-o").arg(&linked))?;
+        Ok(linked)
+    }
 }
 
 /// The command that the `field` of a target states.
@@ -64,6 +73,18 @@ fn locate(program: &str) -> PathBuf {
 pub fn finish(command: &mut Command) -> Result<()> {
     let output = command.stdin(Stdio::null()).output();
     check(command, output)
+}
+
+/// Runs a command that shares our output. `None` if it was stopped at the limit.
+pub fn status(command: &mut Command, limit: Option<Duration>) -> Result<Option<ExitStatus>> {
+    let wait = |mut child: std::process::Child| match limit {
+        None => child.wait().map(Some),
+        Some(limit) => match child.wait_timeout(limit)? {
+            None => child.kill().and_then(|()| child.wait()).map(|_| None),
+            ended => Ok(ended),
+        },
+    };
+    command.spawn().and_then(wait).map_err(|why| cannot_start(command, &why))
 }
 
 pub fn check(command: &Command, output: std::io::Result<Output>) -> Result<()> {

@@ -3,17 +3,24 @@
 use crate::failure::Result;
 use crate::input::load_description;
 use crate::output;
+use crate::testing::instructions::OnMachine;
 
 #[derive(clap::Args)]
 pub struct Check {
     /// A shipped target or dialect, or the path of a `.tdl` file
     #[arg(value_name = "D")]
     description: String,
+
+    #[command(flatten)]
+    on_machine: OnMachine,
 }
 
 impl Check {
     pub fn run(self) -> Result<()> {
         let description = load_description([&self.description])?;
+        if self.on_machine.is_asked {
+            return self.on_machine.run(description);
+        }
         let mut report = String::new();
         for (id, dialect) in &description.dialects {
             let ops = description.ops.values().filter(|op| op.dialect == id).count();

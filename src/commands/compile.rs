@@ -9,7 +9,7 @@ use tdgen::model::{Container, Target};
 
 use crate::failure::{Failure, Result};
 use crate::input::{Input, Machine, advance, stage_parser};
-use crate::tools::{Scratch, command, finish};
+use crate::tools::Scratch;
 use crate::{output, reflect};
 
 #[derive(clap::Args)]
@@ -39,12 +39,8 @@ pub struct Compile {
 
 fn object(target: &Target, assembly: &str, is_linked: bool) -> Result<Vec<u8>> {
     let scratch = Scratch::new()?;
-    let object = scratch.assemble(target, assembly, "code.o")?;
-    if !is_linked {
-        return scratch.read("code.o");
-    }
-    finish(command(target, "link", &target.link)?.arg(object).arg("-o").arg(scratch.path("linked")))?;
-    scratch.read("linked")
+    if is_linked { scratch.link(target, assembly, "code") } else { scratch.assemble(target, assembly, "code") }?;
+    scratch.read("code")
 }
 
 impl Compile {

@@ -46,7 +46,7 @@ impl Run {
             }
             let arguments = self.data.arguments(description, &entry)?;
             let call = Invocation::new(description, &entry, &runner::linked_name(&entry.name), &arguments)?;
-            self.data.show(&call.outputs, &runner::execute(description, program, &call)?)
+            self.data.show(&call.outputs, &runner::execute(description, program, &call, None, None)?)
         })
     }
 }

@@ -89,7 +89,7 @@ pub fn print(name: &str, array: &Array) -> String {
 }
 
 /// Integers are signed, but for `i1`. Every NaN is `nan`, because its other bits are the machine's to choose.
-fn show(lane: Type, bits: u128) -> String {
+pub fn show(lane: Type, bits: u128) -> String {
     match lane {
         Type::I1 => bits.to_string(),
         Type::F64 => format!("{:?}", f64::from_bits(bits as u64)).to_lowercase(),

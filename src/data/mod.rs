@@ -1,7 +1,7 @@
 //! The options that `run` and `eval` share: which function, on what data, and where the outputs go.
 
-mod literal;
-mod npy;
+pub mod literal;
+pub mod npy;
 mod random;
 
 use std::path::{Path, PathBuf};

@@ -7,6 +7,7 @@ pub mod device;
 use std::collections::HashSet;
 use std::process::Command;
 use std::sync::Arc;
+use std::time::Duration;
 
 use lowering::Program;
 use lowering::invoke::{Array, Invocation, Output};
@@ -23,7 +24,14 @@ pub fn linked_name(name: &str) -> String {
     format!("program.{name}")
 }
 
-pub fn execute(description: &Description, mut program: Program, call: &Invocation) -> Result<Vec<Array>> {
+/// `runner` starts the executable in place of the target's `run` command.
+pub fn execute(
+    description: &Description,
+    mut program: Program,
+    call: &Invocation,
+    runner: Option<Command>,
+    limit: Option<Duration>,
+) -> Result<Vec<Array>> {
     let target = description.target().ok_or_else(|| Failure::Usage("`run` needs `--target`".into()))?;
     rename_definitions(&mut program.module);
     let scratch = Scratch::new()?;
@@ -35,7 +43,7 @@ pub fn execute(description: &Description, mut program: Program, call: &Invocatio
     let mut link = tools::command(target, "link", &target.link)?;
     tools::finish(link.arg(harness).args(objects).args(["-lm", "-o"]).arg(scratch.path("executable")))?;
     scratch.write("request", &request(call))?;
-    start(target, &scratch)?;
+    start(target, &scratch, runner, limit)?;
     let answer = scratch.read("answer")?;
     let mut rest = &answer[..];
     let read = |output| {
@@ -62,18 +70,18 @@ fn rename_definitions(module: &mut Module) {
     }
 }
 
-fn start(target: &Target, scratch: &Scratch) -> Result<()> {
+fn start(target: &Target, scratch: &Scratch, runner: Option<Command>, limit: Option<Duration>) -> Result<()> {
     let executable = scratch.path("executable");
     let mut command = Command::new(&executable);
-    if target.architecture != std::env::consts::ARCH {
-        command = tools::command(target, "run", &target.run)?;
+    if runner.is_some() || target.architecture != std::env::consts::ARCH {
+        command = runner.map_or_else(|| tools::command(target, "run", &target.run), Ok)?;
         command.arg(&executable);
     }
     // The program shares our output, so that what it prints is seen.
-    let status = command.args([scratch.path("request"), scratch.path("answer")]).status();
-    match status.map_err(|why| tools::cannot_start(&command, &why))? {
-        status if status.success() => Ok(()),
-        status => Err(Failure::new(format!("the program failed ({status}); `rappel eval` may say where"))),
+    match tools::status(command.args([scratch.path("request"), scratch.path("answer")]), limit)? {
+        Some(status) if status.success() => Ok(()),
+        Some(status) => Err(Failure::new(format!("the program failed ({status}); `rappel eval` may say where"))),
+        None => Err(Failure::new("the program did not end in time. `--timeout` allows more")),
     }
 }
 

@@ -7,7 +7,6 @@ use std::{env, fs};
 
 use itertools::Itertools;
 use tdgen::model::Api;
-use wait_timeout::ChildExt;
 
 use super::job::{Answer, Job, Refusal, Wish};
 use super::{opencl, vulkan};
@@ -85,13 +84,9 @@ fn start(job: &Job, software: Option<&Path>, limit: Duration) -> Result<Answer> 
         // The drivers need a newer C++ library than the one that this program would load first.
         command.env("LD_LIBRARY_PATH", folder.join("lib")).env("MESA_SHADER_CACHE_DISABLE", "true");
     }
-    let mut child = command.spawn().map_err(|why| tools::cannot_start(&command, &why))?;
-    match child.wait_timeout(limit).map_err(|why| tools::cannot_start(&command, &why))? {
+    match tools::status(&mut command, Some(limit))? {
         Some(status) if status.success() => postcard::from_bytes(&scratch.read("job")?).map_err(garbled),
         Some(status) => Err(Failure::new(format!("the driver crashed ({status}); `rappel eval` may say why"))),
-        None => {
-            _ = child.kill().and_then(|()| child.wait());
-            Err(Failure::new(format!("the kernel did not end in {} s. `--timeout` allows more", limit.as_secs())))
-        }
+        None => Err(Failure::new(format!("the kernel did not end in {} s. `--timeout` allows more", limit.as_secs()))),
     }
 }

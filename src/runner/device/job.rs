@@ -8,6 +8,8 @@ use tdgen::model::Api;
 pub struct Job {
     pub api: Api,
     pub wish: Wish,
+    /// Whether the user is yet to be told which device it is.
+    pub is_first: bool,
     pub words: Vec<u32>,
     pub entry: String,
     /// In workgroups.
@@ -70,7 +72,9 @@ impl Job {
         });
         let best = wished.into_iter().min_by_key(|offer| (!offer.is_gpu, !offer.is_discrete));
         let best = best.ok_or_else(|| Refusal::NoDevice(others.into_iter().map(|offer| offer.name).collect()))?;
-        eprintln!("note: running on {}{}", best.name, if best.is_gpu { "" } else { ", which is no GPU" });
+        if self.is_first {
+            eprintln!("note: running on {}{}", best.name, if best.is_gpu { "" } else { ", which is no GPU" });
+        }
         Ok(best)
     }
 }

@@ -7,6 +7,7 @@ mod job;
 mod opencl;
 mod vulkan;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{env, io};
 
@@ -25,6 +26,8 @@ use crate::tools::{self, Scratch};
 /// A buffer is padded to this, since no API takes an empty one and a narrow element may be read with its whole word.
 const BUFFER_UNIT: usize = 16;
 
+static HAS_RUN: AtomicBool = AtomicBool::new(false);
+
 #[derive(clap::Args)]
 pub struct Device {
     /// Part of the name of a Vulkan or OpenCL device, or `software` for the drivers that `scripts/drivers` installs
@@ -38,6 +41,10 @@ pub struct Device {
 }
 
 impl Device {
+    pub fn limit(&self) -> Duration {
+        Duration::from_secs(self.timeout.into())
+    }
+
     pub fn execute(
         &self,
         description: &Description,
@@ -59,6 +66,7 @@ impl Device {
         let job = Job {
             api,
             wish: Wish::Any,
+            is_first: !HAS_RUN.swap(true, Ordering::Relaxed),
             words: module.words(),
             entry: entry.into(),
             grid: launch.grid,
@@ -68,7 +76,7 @@ impl Device {
             arguments: arguments(api, &Interface::new(description, kernel)?, launch),
         };
         let device = self.device.clone().or_else(|| env::var("RAPPEL_DEVICE").ok()).filter(|name| !name.is_empty());
-        let buffers = child::run(job, device.as_deref(), Duration::from_secs(self.timeout.into()))?;
+        let buffers = child::run(job, device.as_deref(), self.limit())?;
         launch.arrays(&buffers).ok_or_else(|| Failure::new("the driver gave back less than it was given"))
     }
 }

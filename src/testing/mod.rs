@@ -1,0 +1,5 @@
+//! Tests of a description and of the compiler against a machine: of each instruction, and of random programs.
+
+pub mod instructions;
+mod rig;
+mod values;
