@@ -253,7 +253,7 @@ impl Building {
             Field::Lanewise(lanewise) => op.lanewise = lanewise,
             Field::Uniform(uniform) => op.uniform = Some(uniform),
             Field::Ulps(ulps) => op.tolerance.ulps = Some(ulps),
-            Field::Flushes(flushes) => op.tolerance.flushes = flushes,
+            Field::Flushes(flushes) => op.tolerance.flushes = Some(flushes),
             Field::OperandsUpTo(limit) => op.tolerance.operands_up_to = Some(limit),
             Field::Idiom(idiom) => op.idiom = idiom,
             Field::Optional(optional) => op.optional = optional,

@@ -60,12 +60,12 @@ pub struct Op {
 }
 
 /// How far the floats that a machine gives may be from the meaning's. Each field is a `let` of the same name.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tolerance {
-    /// In units in the last place. Even 0 lets a zero have either sign.
-    pub ulps: Option<u32>,
-    /// A denormal operand or result may count as zero.
-    pub flushes: bool,
+    /// In units in the last place. Even 0 lets a zero have either sign, and less than that allows nothing.
+    pub ulps: Option<Expr>,
+    /// Whether a denormal operand or result may count as zero.
+    pub flushes: Option<Expr>,
     /// The bound holds for operands of up to this magnitude, and its unit is at least that of 1.
     pub operands_up_to: Option<u32>,
 }
