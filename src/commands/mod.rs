@@ -26,6 +26,8 @@ pub enum Command {
     Check(check::Check),
     /// Proves the rules of a description against its meanings
     Prove(prove::Prove),
+    /// Compiles random programs, and compares each with what the interpreter makes of its source
+    Fuzz(crate::testing::fuzz::Fuzz),
     /// Prints what a description generates
     Gen(generate::Generate),
     /// The process in which `run` talks to a driver
@@ -42,6 +44,7 @@ impl Command {
             Command::Eval(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Prove(command) => command.run(),
+            Command::Fuzz(command) => command.run(),
             Command::Gen(command) => command.run(),
             Command::Drive { job } => crate::runner::device::serve(&job),
         }

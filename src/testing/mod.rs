@@ -1,5 +1,6 @@
 //! Tests of a description and of the compiler against a machine: of each instruction, and of random programs.
 
+pub mod fuzz;
 pub mod instructions;
 mod rig;
 mod values;

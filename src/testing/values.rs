@@ -1,7 +1,8 @@
 //! Seeded numbers that favour the edges at which arithmetic goes wrong, and when two floats count as equal.
 
 use fastrand::Rng;
-use tdgen::model::{Tolerance, Type};
+use tdgen::Description;
+use tdgen::model::{Expr, Op, Statics, Type};
 use tdgen::semantics::convert_float;
 
 /// Needs at least one choice.
@@ -81,6 +82,22 @@ pub fn is_denormal(ty: Type, bits: u128) -> bool {
     ty.is_float() && {
         let Format { fraction, sign, .. } = format(ty);
         (1..1 << fraction).contains(&(bits & !sign))
+    }
+}
+
+/// An op's tolerance at one choice of types and immediates.
+#[derive(Clone, Copy, Default)]
+pub struct Tolerance {
+    pub ulps: Option<u32>,
+    pub flushes: bool,
+    pub operands_up_to: Option<u32>,
+}
+
+impl Tolerance {
+    pub fn of(description: &Description, op: &Op, statics: &Statics) -> Tolerance {
+        let number = |expr: &Option<Expr>| expr.as_ref()?.evaluate(description, statics)?.int()?.try_into().ok();
+        let flushes = number(&op.tolerance.flushes).is_some_and(|truth| truth != 0);
+        Tolerance { ulps: number(&op.tolerance.ulps), flushes, operands_up_to: op.tolerance.operands_up_to }
     }
 }
 

@@ -31,10 +31,6 @@ struct Test {
     scratch: tempfile::TempDir,
 }
 
-pub fn run(path: &Path, text: &str, expectation: Expectation) -> Result<(), Failed> {
-    targets::of(text).iter().try_for_each(|target| run_on(path, text, target, expectation))
-}
-
 pub fn run_on(path: &Path, text: &str, target: &str, expectation: Expectation) -> Result<(), Failed> {
     let test = Test::new(path, text, target)?;
     let expected = test.outputs("eval", &test.input)?;

@@ -1,13 +1,10 @@
 //! Runs the files under `tests/` through the `rappel` command. docs/testing.md says how to write one.
 
-mod control_flow;
 mod execution;
-mod random_flow;
 mod script;
 mod shell;
 mod signatures;
 mod targets;
-mod types;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -18,9 +15,7 @@ use libtest_mimic::{Arguments, Trial};
 use shell::directives;
 
 fn main() -> io::Result<ExitCode> {
-    let mut trials = types::trials();
-    trials.extend(control_flow::trials());
-    trials.extend(signatures::trials());
+    let mut trials = signatures::trials();
     for path in files(Path::new("tests"))? {
         let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
         let name = path.strip_prefix("tests").unwrap_or(&path).display().to_string();

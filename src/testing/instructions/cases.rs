@@ -3,12 +3,12 @@
 use fastrand::Rng;
 use itertools::Itertools;
 use tdgen::Description;
-use tdgen::model::{Tolerance, Type};
+use tdgen::model::Type;
 use tdgen::semantics::{Byte, Concrete, World};
 
 use super::probe::{Arena, GUARD, Probe, Reading};
 use super::sandbox::{ORIGIN, Sandbox};
-use crate::testing::values::{self, one_in};
+use crate::testing::values::{self, Tolerance, one_in};
 
 const TRIES: usize = 100;
 /// How many of them may go into finding results without poison.
@@ -37,7 +37,7 @@ pub fn global_bytes(size: u64) -> Vec<u8> {
 impl<'a> Experiment<'a> {
     /// `None` if no operands are found at which the meaning is defined.
     pub fn new(description: &Description, probe: &'a Probe) -> Option<Self> {
-        let tolerance = description.ops[probe.subject().op].tolerance;
+        let tolerance = probe.tolerance(description);
         let mut drawer = Drawer { description, probe, tolerance, random: Rng::with_seed(probe.seed) };
         let groups = (0..probe.cases / probe.shape.lanes).map(|group| drawer.group(group));
         Some(Experiment { probe, cases: groups.collect::<Option<Vec<_>>>()?.concat() })

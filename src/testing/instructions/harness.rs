@@ -363,6 +363,8 @@ impl<'a> Harness<'a> {
             space,
             element,
             contents: Some(contents),
+            relocations: Vec::new(),
+            linkage: Default::default(),
             location: Location::UNKNOWN,
         });
         self.editor.core(CoreOp::Address, &[], &[Datum::Text(global.name.clone())], space.pointer())

@@ -32,7 +32,8 @@ use crate::output;
 
 /// How many probes share a program. A GPU's are one function, whose compilation takes more than linear time.
 const BATCH: usize = 1000;
-const KERNEL_BATCH: usize = 100;
+const WAVE_BATCH: usize = 300;
+const DRIVER_BATCH: usize = 60;
 const FLAG_PROBES: usize = 8;
 
 #[derive(clap::Args)]
@@ -73,12 +74,15 @@ impl OnMachine {
             let mut report = Report::default();
             let by_shape = self.plan(&description, &mut report)?;
             let markers = Markers::add(&mut description, by_shape.values().flatten());
-            let mut session = Session { description: &description, rig: &self.rig, markers, report };
+            let mut session = Session { description: &description, rig: &self.rig, markers, report, has_run: false };
+            let size = match description.gpu() {
+                None => BATCH,
+                Some(_) if description.execution_mask().is_some() => WAVE_BATCH,
+                Some(_) => DRIVER_BATCH,
+            };
             for (&shape, probes) in &by_shape {
-                // A machine that runs nothing is not the fault of any instruction.
-                session.attempt(shape, &[]).map_err(|(_, failure)| failure)?;
-                for batch in probes.chunks(if description.gpu().is_some() { KERNEL_BATCH } else { BATCH }) {
-                    session.test(shape, batch);
+                for batch in probes.chunks(size) {
+                    session.test(shape, batch)?;
                 }
             }
             output::write(None, session.report.text(&description).as_bytes())?;
@@ -131,6 +135,8 @@ struct Session<'a> {
     rig: &'a Rig,
     markers: Markers,
     report: Report,
+    /// Whether the machine is known to run anything.
+    has_run: bool,
 }
 
 /// Whether a failure came before the instructions under test were in the program.
@@ -140,7 +146,7 @@ enum Phase {
 }
 
 impl Session<'_> {
-    fn test(&mut self, shape: Shape, probes: &[Probe]) {
+    fn test(&mut self, shape: Shape, probes: &[Probe]) -> Result<()> {
         let mut experiments = Vec::new();
         for probe in probes {
             match Experiment::new(self.description, probe) {
@@ -148,27 +154,33 @@ impl Session<'_> {
                 None => self.report.record(probe.subject(), Verdict::Untested(report::UNDEFINED.into())),
             }
         }
-        self.bisect(shape, &experiments.iter().collect_vec());
+        self.bisect(shape, &experiments.iter().collect_vec())
     }
 
     /// Halves a batch that fails as a whole, until the instruction that is at fault stands alone.
-    fn bisect(&mut self, shape: Shape, batch: &[&Experiment]) {
+    fn bisect(&mut self, shape: Shape, batch: &[&Experiment]) -> Result<()> {
         let is_open = |it: &&Experiment| !self.report.has_fault(it.probe.subject().op);
         let batch = batch.iter().copied().filter(is_open).collect_vec();
-        let Some(first) = batch.first().map(|it| it.probe.subject()) else { return };
-        match self.attempt(shape, &batch) {
+        let Some(first) = batch.first().map(|it| it.probe.subject()) else { return Ok(()) };
+        let outcome = self.attempt(shape, &batch);
+        if outcome.is_err() && !self.has_run {
+            self.attempt(shape, &[]).map_err(|(_, failure)| failure)?;
+        }
+        self.has_run = true;
+        match outcome {
             Ok(verdicts) => {
-                batch.iter().zip(verdicts).for_each(|(it, verdict)| self.report.record(it.probe.subject(), verdict))
+                batch.iter().zip(verdicts).for_each(|(it, verdict)| self.report.record(it.probe.subject(), verdict));
             }
             Err((Phase::Harness, failure)) if batch.len() == 1 => {
-                let reason = format!("no program around it compiles: {}", failure.summary());
+                let reason = format!("no program around it compiles ({})", failure.summary().replace('\n', "; "));
                 self.report.record(first, Verdict::Untested(reason));
             }
             Err((Phase::Instructions, failure)) if batch.len() == 1 => {
                 self.report.record(first, Verdict::Disagrees(failure.summary()));
             }
-            Err(_) => batch.chunks(batch.len().div_ceil(2)).for_each(|half| self.bisect(shape, half)),
+            Err(_) => batch.chunks(batch.len().div_ceil(2)).try_for_each(|half| self.bisect(shape, half))?,
         }
+        Ok(())
     }
 
     fn attempt(&self, shape: Shape, batch: &[&Experiment]) -> Result<Vec<Verdict>, (Phase, Failure)> {

@@ -11,7 +11,7 @@ use tdgen::semantics::{Concrete, Fault, Routine};
 
 use super::sandbox::{ORIGIN, Sandbox};
 use super::variants::{self, Held, Variant, types};
-use crate::testing::values::pick;
+use crate::testing::values::{Tolerance, pick};
 
 /// The bytes on either side of an access, which must stay as they are. It is also the alignment of the access.
 pub const GUARD: u64 = 16;
@@ -160,6 +160,10 @@ impl Probe {
 
     pub fn subject(&self) -> &Variant {
         &self.steps[self.subject].variant
+    }
+
+    pub fn tolerance(&self, description: &Description) -> Tolerance {
+        Tolerance::of(description, &description.ops[self.subject().op], &self.subject().statics)
     }
 
     fn chain(

@@ -27,7 +27,7 @@ pub enum Verdict {
 
 pub fn compare(description: &Description, experiment: &Experiment, record: &Record, buffers: &[Vec<u8>]) -> Verdict {
     let Experiment { probe, cases } = experiment;
-    let tolerance = description.ops[probe.subject().op].tolerance;
+    let tolerance = probe.tolerance(description);
     let as_value = |ty, bytes: &[u8]| Concrete::from_bytes(ty, &bytes.iter().copied().map(Ok).collect_vec());
     let fits = |meant: &Concrete, given: &Concrete| {
         let mut lanes = meant.lanes.iter().zip(&given.lanes).filter_map(|(meant, given)| meant.ok().zip(given.ok()));

@@ -21,7 +21,7 @@ pub struct Markers {
     sources: HashMap<Held, OpId>,
     /// They are the last ops of the description.
     first: usize,
-    /// The description with markers that name no class, since an op that wants uniform operands is never legal.
+    /// The description with markers that name no shared class, since an op that wants uniform operands is never legal.
     unbound: Description,
 }
 
@@ -38,6 +38,7 @@ fn marker(description: &mut Description, operands: &[Held], results: &[Held]) ->
         ty: Expr::Literal(Datum::Type(held.ty)),
         class: held.class,
         fixed: None,
+        within: Vec::new(),
         source: None,
         tied: None,
         early: false,
@@ -83,7 +84,10 @@ impl Markers {
         }
         markers.unbound = description.clone();
         let signatures = markers.unbound.ops.values_mut().skip(markers.first).map(|op| &mut op.signature);
-        signatures.flat_map(|it| it.operands.iter_mut().chain(&mut it.results)).for_each(|port| port.class = None);
+        for port in signatures.flat_map(|it| it.operands.iter_mut().chain(&mut it.results)) {
+            let ty = port.ty.ty(description, &Default::default());
+            port.class = ty.and_then(|ty| description.classes_of(ty).find(|&class| !description.is_shared(class)));
+        }
         markers
     }
 

@@ -2,9 +2,8 @@
 //!
 //! Every block mixes values of its dominators into a hash, so a wrong path or a stale value changes the result.
 
+use fastrand::Rng;
 use itertools::Itertools;
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
 
 /// How many blocks run before the branches stop going back.
 const FUEL: usize = 30;
@@ -33,7 +32,7 @@ impl End {
 }
 
 struct Generator {
-    random: ChaCha8Rng,
+    random: Rng,
     ends: Vec<End>,
     /// For each block, a bit for each block that dominates it.
     dominators: Vec<u64>,
@@ -41,8 +40,8 @@ struct Generator {
 
 /// `@case{seed}(%input, %trace, %at) -> i32`, which also updates `%trace[%at]`.
 pub fn function(seed: u64, trace: &str) -> String {
-    let mut generator = Generator { random: ChaCha8Rng::seed_from_u64(seed), ends: Vec::new(), dominators: Vec::new() };
-    let count = 3 + generator.below(if seed.is_multiple_of(8) { 60 } else { 12 });
+    let mut generator = Generator { random: Rng::with_seed(seed), ends: Vec::new(), dominators: Vec::new() };
+    let count = 3 + generator.below(if seed.is_multiple_of(16) { 60 } else { 12 });
     generator.choose_edges(count);
     generator.find_dominators();
     let reached: Vec<usize> = (0..count).filter(|&block| generator.dominators[block] != u64::MAX).collect();
@@ -65,7 +64,7 @@ pub fn function(seed: u64, trace: &str) -> String {
 
 impl Generator {
     fn below(&mut self, bound: usize) -> usize {
-        self.random.next_u32() as usize % bound
+        self.random.u32(..) as usize % bound
     }
 
     fn after(&mut self, block: usize) -> usize {
