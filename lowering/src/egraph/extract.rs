@@ -37,8 +37,9 @@ pub struct Extraction<'a, 'd> {
 
 impl<'a, 'd> Extraction<'a, 'd> {
     /// `None` if the function needs a class that has no way.
-    pub fn new(ways: Ways<'a, 'd>) -> Option<Self> {
+    pub fn new(mut ways: Ways<'a, 'd>) -> Option<Self> {
         ways.first_stuck().is_none().then_some(())?;
+        ways.charge_copies();
         let mut extraction = Extraction { choices: vec![Choice::default(); ways.classes.len()], ways, cost: 0 };
         extraction.seed();
         let demands = extraction.ways.demands().zip(extraction.ways.demanded_classes());
@@ -49,9 +50,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
         for _ in 0..if is_worst { 0 } else { IMPROVEMENT_PASSES } {
             let before = extraction.cost;
             extraction.improve();
-            if extraction.ways.graph.description().execution_mask().is_some() {
-                extraction.do_without();
-            }
+            extraction.do_without();
             if extraction.cost == before {
                 break;
             }

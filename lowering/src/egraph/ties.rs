@@ -1,12 +1,36 @@
-//! Of instructions that differ only in the operand that they overwrite, chooses one whose operand is not needed again.
+//! Keeps instructions from overwriting an operand that is needed again, which would take a copy.
 
 use itertools::Itertools;
 use tdgen::graph::Id;
 
 use super::extract::Extraction;
-use super::ways::{Kind, Way};
+use super::ways::{Kind, Way, Ways};
+
+const COPY: u32 = 10;
+
+impl Ways<'_, '_> {
+    /// A value from outside a loop is needed in every round, so a way that overwrites it pays for a copy.
+    pub(super) fn charge_copies(&mut self) {
+        for class in (0..self.classes.len()).map(Id::from) {
+            for at in 0..self.of(class).ways.len() {
+                if self.overwrites_invariant(class, at) == Some(true) {
+                    self.at(class).ways[at].cost += COPY;
+                }
+            }
+        }
+    }
+
+    fn overwrites_invariant(&self, class: Id, at: usize) -> Option<bool> {
+        let Way { kind: Kind::Compute(instruction, _), operands, .. } = &self.of(class).ways[at] else { return None };
+        let results = &self.graph.description().ops[instruction.op].signature.results;
+        let (overwritten, _) = *operands.get(results.iter().find_map(|result| result.tied)?)?;
+        let depth = |&site| self.skeleton.sites.loop_depth(site);
+        Some(self.of(overwritten).ready.iter().map(depth).max()? < depth(self.of(class).ready.get(at)?))
+    }
+}
 
 impl Extraction<'_, '_> {
+    /// Of instructions that differ only in the operand that they overwrite, chooses one whose operand dies there.
     pub fn avoid_copies(&mut self) {
         let needed: Vec<Id> = self.ways.order.iter().copied().filter(|&class| self.is_needed(class)).collect();
         let mut reads = vec![0_u32; self.choices.len()];

@@ -193,6 +193,9 @@ impl Masks<'_> {
 
     /// One bit for each lane, in bytes: each lane keeps its own bit, and neighbours are added until eight are one.
     fn pack(&mut self, mask: Value) -> Option<Value> {
+        if let Some(word) = self.pack_by_sum(mask) {
+            return Some(word);
+        }
         let lanes = Some(self.editor.ty(mask).lanes).filter(|lanes| lanes % 8 == 0)?;
         let bytes = self.at_width(mask, 8);
         let weights = self.bit_of_each_lane(Type::I8.with_lanes(lanes));
@@ -206,6 +209,18 @@ impl Masks<'_> {
             sums = self.editor.core(CoreOp::Add, &halves, &[], ty);
         }
         Some(sums)
+    }
+
+    /// If a lane has a bit for every lane, one sum does it.
+    fn pack_by_sum(&mut self, mask: Value) -> Option<Value> {
+        let (lanes, bits) = (self.editor.ty(mask).lanes, self.bits[mask].unwrap_or(DEFAULT_BITS));
+        let (wide, packed) = (with_bits(self.editor.ty(mask), bits), Type::I1.with_int_bits(lanes)?);
+        (lanes <= bits).then_some(())?;
+        let weights = (0..lanes).map(|lane| wide.signed(1 << lane)).collect();
+        let operands = [self.at_width(mask, bits), self.editor.core(CoreOp::Const, &[], &[weights], wide)];
+        let own_bits = self.editor.core(CoreOp::And, &operands, &[], wide);
+        let sum = self.editor.core(CoreOp::ReduceAdd, &[own_bits], &[], wide.lane());
+        Some(if lanes < bits { self.editor.core(CoreOp::Trunc, &[sum], &[], packed) } else { sum })
     }
 
     fn unpack(&mut self, packed: Value, mask: Type) -> Option<Value> {

@@ -9,6 +9,7 @@ mod atomics;
 mod bits;
 mod booleans;
 mod calls;
+mod estimate;
 mod exchange;
 mod lanes;
 mod legalizer;
@@ -25,6 +26,7 @@ use rayon::prelude::*;
 use tdgen::Description;
 use tdgen::model::{CoreOp, Type};
 
+pub use self::estimate::Estimator;
 use self::legalizer::{Legalizer, Parts, Stuck, Tables};
 use crate::ir::{Block, BlockData, Edge, Function, Inst, Module, Terminator, Value};
 use crate::{Error, Result};

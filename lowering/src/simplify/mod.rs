@@ -73,11 +73,11 @@ fn rewrite<'d>(
 ) -> Option<Function> {
     let (skeleton, mut graph) = Skeleton::new(description, function, Some(rules));
     graph.saturate(rules, Budget::for_graph(&graph));
-    Extraction::new(Ways::new(&graph, &skeleton, |class| own_nodes(&graph, costs, class), |_| None))?.place()
+    Extraction::new(Ways::new(&graph, &skeleton, |class| own_nodes(function, &graph, costs, class), |_| None))?.place()
 }
 
-fn own_nodes(graph: &Graph, costs: &Costs, class: Id) -> Vec<Way> {
+fn own_nodes(function: &Function, graph: &Graph, costs: &Costs, class: Id) -> Vec<Way> {
     let is_constant = graph.facts(class).constant.is_some();
     let nodes = graph.nodes(class).iter().filter(|node| !is_constant || node.is(graph.description(), CoreOp::Const));
-    nodes.filter_map(|node| Some(Way::new(Instruction::of_node(graph, node)?, 0, costs.of_node(graph, node)))).collect()
+    nodes.filter_map(|node| Some(Way::new(Instruction::of_node(graph, node)?, 0, costs.of_node(function, graph, node)))).collect()
 }

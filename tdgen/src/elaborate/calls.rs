@@ -53,7 +53,7 @@ impl Elaborator<'_> {
             Some(Value::Unbound(word)) => name = Name { dialect: None, word: word.clone() },
             _ => {}
         }
-        match (self.global(env, Space::Op, &name), self.function(env, &name)) {
+        match (self.op_or_fragment(env, &name), self.function(env, &name)) {
             (Some(op), function) => Ok((op, function)),
             (None, Some(function)) => Ok((function, None)),
             (None, None) => match local.cloned().or_else(|| self.global(env, Space::Value, &name)) {

@@ -108,6 +108,19 @@ impl Elaborator<'_> {
         name.dialect.map_or_else(|| self.search_order(env, space).find_map(find), find)
     }
 
+    /// What a called name means as an op. An imported fragment gives way to the dialect's own fragment or function,
+    /// so that a new one in `core` breaks no description.
+    pub(super) fn op_or_fragment(&self, env: &Env, name: &Name) -> Option<Value> {
+        let own = |space| self.global(env, space, &Name { dialect: Some(env.dialect), word: name.word.clone() });
+        match self.global(env, Space::Op, name)? {
+            imported @ Value::Fragment(_) if name.dialect.is_none() => match own(Space::Op) {
+                Some(fragment @ Value::Fragment(_)) => Some(fragment),
+                _ => own(Space::Function).is_none().then_some(imported),
+            },
+            found => Some(found),
+        }
+    }
+
     /// What a name means when it is not called.
     pub(super) fn look_up(&self, env: &Env, name: &Name) -> Outcome<Value> {
         let text = &*name.word.text;
@@ -121,7 +134,7 @@ impl Elaborator<'_> {
             let constant = value.filter(|value| !matches!(value, Value::Register(_) | Value::Feature(_)));
             return Ok(constant.unwrap_or_else(|| Value::Unbound(name.word.clone())));
         }
-        let value = value.or_else(|| self.global(env, Space::Op, name)).or_else(|| self.function(env, name));
+        let value = value.or_else(|| self.op_or_fragment(env, name)).or_else(|| self.function(env, name));
         let value = value.or_else(|| text.parse().ok().filter(|_| bare).map(Value::Effect));
         value.ok_or_else(|| self.unknown(env, name, "name", &[Space::Value, Space::Op, Space::Function]))
     }

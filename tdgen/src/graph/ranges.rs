@@ -59,6 +59,10 @@ impl Range {
             (Some(Zext), &[Some(a)]) => full.unsigned(a.unsigned_low(), a.unsigned_high).with_zeros(a.zeros),
             (Some(Sext), &[Some(a)]) => full.signed(a.low, a.high).with_zeros(a.zeros),
             (Some(Trunc), &[Some(a)]) => full.signed(a.low, a.high).unsigned(0, a.unsigned_high).with_zeros(a.zeros),
+            (Some(Blend), &[Some(mask), Some(a), Some(b)]) if mask.is_mask() => a.join(b),
+            (Some(Bitcast), &[Some(a)]) if a.bits == full.bits => a,
+            (Some(Bitcast), &[Some(a)]) if a.bits % full.bits == 0 && a.is_mask() => full.signed(-1, 0),
+            (Some(Abs), &[Some(a)]) => full.unsigned(0, a.high.max(-a.low)),
             (Some(Ctlz | Cttz | Ctpop), _) => full.unsigned(0, full.bits.into()),
             (Some(MaskEq | MaskUlt | MaskUle | MaskSlt | MaskSle | MaskFeq | MaskFlt | MaskFle), _) => {
                 full.signed(-1, 0)
@@ -78,8 +82,8 @@ impl Range {
         let (least, most) = (shift(b.unsigned_low()), shift(b.unsigned_high));
         let exact = |zeros: i128| if least == most { zeros } else { 0 };
         let either_sign = || {
-            let bound = ones(i128::BITS - (a.high | b.high | !a.low.min(b.low).min(-1)).max(0).leading_zeros());
-            if a.high < 0 || b.high < 0 { self } else { self.signed(!bound, bound) }
+            let bound = ones(i128::BITS - a.high.max(b.high).max(!a.low.min(b.low)).leading_zeros());
+            self.signed(!bound, bound)
         };
         match op {
             Add => self
@@ -106,12 +110,19 @@ impl Range {
             Ashr => self.signed_hull([a.low >> least, a.low >> most, a.high >> least, a.high >> most]),
             Udiv => self.unsigned(0, a.unsigned_high / b.unsigned_low().max(1)),
             Urem => self.unsigned(0, a.unsigned_high.min((b.unsigned_high - 1).max(0))),
+            Srem if b.low > 0 => self.signed(a.low.clamp(1 - b.high, 0), a.high.clamp(0, b.high - 1)),
+            Sdiv if b.low > 0 => self.signed(a.low.min(0) / b.low, a.high.max(0) / b.low),
+            Umulh => self.unsigned(0, ((a.unsigned_high as u128 * b.unsigned_high as u128) >> self.bits) as i128),
             Umin => a.join(b).unsigned(0, a.unsigned_high.min(b.unsigned_high)),
             Umax => a.join(b),
             Smin => a.join(b).signed(a.low.min(b.low), a.high.min(b.high)),
             Smax => a.join(b).signed(a.low.max(b.low), a.high.max(b.high)),
             _ => self,
         }
+    }
+
+    fn is_mask(self) -> bool {
+        self.low >= -1 && self.high <= 0
     }
 
     fn unsigned_low(self) -> i128 {
@@ -213,6 +224,9 @@ mod tests {
             Ashr => a >> shift?,
             Udiv => unsigned_a.checked_div(unsigned_b)?,
             Urem => unsigned_a.checked_rem(unsigned_b)?,
+            Sdiv => a.checked_div(b)?,
+            Srem => a.checked_rem(b)?,
+            Umulh => (unsigned_a * unsigned_b) >> 4,
             Umin => unsigned_a.min(unsigned_b),
             Umax => unsigned_a.max(unsigned_b),
             Smin => a.min(b),
@@ -225,7 +239,7 @@ mod tests {
         use CoreOp::*;
         let pairs: Vec<[i128; 2]> = iproduct!(-8..8, -8..8).filter(|(a, b)| a <= b).map(Into::into).collect();
         let range = |pair: &[i128; 2]| Range::of_constant(I4, &pair.iter().copied().collect());
-        let ops = [Add, Sub, Mul, And, Or, Xor, Shl, Lshr, Ashr, Udiv, Urem, Umin, Umax, Smin, Smax];
+        let ops = [Add, Sub, Mul, And, Or, Xor, Shl, Lshr, Ashr, Udiv, Urem, Sdiv, Srem, Umulh, Umin, Umax, Smin, Smax];
         for (op, left, right) in iproduct!(ops, &pairs, &pairs) {
             let found = Range::of_op(Some(op), I4, &[range(left), range(right)]).unwrap();
             for result in iproduct!(left, right).filter_map(|(&a, &b)| compute(op, a, b)) {

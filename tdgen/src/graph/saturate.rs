@@ -9,7 +9,34 @@ use crate::model::{Builder, CoreOp, Datum, Description, IllTyped, OpId, Rule, Ru
 const PATTERN_DEPTH: usize = 4;
 
 /// Some of a description's rules, indexed by the op at the root of their patterns.
-pub struct RuleSet<'d>(SecondaryMap<OpId, Vec<&'d Rule>>);
+pub struct RuleSet<'d> {
+    by_root: SecondaryMap<OpId, Vec<Entry<'d>>>,
+    /// Whether a rule may only make vectors that one register holds, since no instruction computes any other.
+    keeps_to_registers: bool,
+}
+
+#[derive(Clone)]
+struct Entry<'d> {
+    rule: &'d Rule,
+    /// The ops that its pattern needs just below the root.
+    below: OpFilter,
+}
+
+/// A set of ops that may hold too many, and so is quick to test.
+#[derive(Clone, Copy, Default)]
+struct OpFilter([u64; 4]);
+
+impl OpFilter {
+    fn of(ops: impl Iterator<Item = OpId>) -> OpFilter {
+        let mut words = [0; 4];
+        ops.for_each(|op| words[op.as_u32() as usize / 64 % 4] |= 1 << (op.as_u32() % 64));
+        OpFilter(words)
+    }
+
+    fn may_include(self, other: OpFilter) -> bool {
+        self.0.into_iter().zip(other.0).all(|(own, wanted)| wanted & !own == 0)
+    }
+}
 
 impl<'d> RuleSet<'d> {
     /// The rules that name no machine.
@@ -19,17 +46,19 @@ impl<'d> RuleSet<'d> {
 
     /// The portable rules and the chosen target's.
     pub fn for_selection(description: &'d Description) -> Self {
-        RuleSet::of(description, |rule| description.is_in_force(rule.dialect))
+        RuleSet { keeps_to_registers: true, ..RuleSet::of(description, |rule| description.is_in_force(rule.dialect)) }
     }
 
     fn of(description: &'d Description, keep: impl Fn(&Rule) -> bool) -> Self {
         let mut by_root = SecondaryMap::<OpId, Vec<_>>::new();
         for rule in description.rules.iter().filter(|rule| description.enabled.includes(rule.requires) && keep(rule)) {
             if let Some(root) = rule.rewrite.pattern.application() {
-                by_root[root.op].push(rule);
+                let below = root.operands.iter().filter_map(|term| Some(term.application()?.op));
+                let below = OpFilter::of(below.filter(|&op| !description.ops[op].optional));
+                by_root[root.op].push(Entry { rule, below });
             }
         }
-        RuleSet(by_root)
+        RuleSet { by_root, keeps_to_registers: false }
     }
 }
 
@@ -43,7 +72,7 @@ pub struct Budget {
 impl Budget {
     /// Enough for what rules normally do to a graph of this size.
     pub fn for_graph(graph: &Graph) -> Budget {
-        Budget { rounds: 10, nodes: 1_000 + 8 * graph.size() }
+        Budget { rounds: 32, nodes: 2_000 + 12 * graph.size() }
     }
 }
 
@@ -87,7 +116,7 @@ impl<'d> Graph<'d> {
     /// What the first `refine` rule that matches gives for `class`. The caller may use it in the class's place.
     pub fn refined(&mut self, rules: &RuleSet<'d>, class: Id) -> Option<Id> {
         let firings = self.search(rules, class, Some(RuleKind::Refine));
-        firings.into_iter().find_map(|firing| self.replacement(firing))
+        firings.into_iter().find_map(|firing| self.replacement(rules, firing))
     }
 
     /// Returns the classes that are new or have grown.
@@ -100,7 +129,7 @@ impl<'d> Graph<'d> {
                 break;
             }
             let (kind, class) = (firing.rule.kind, firing.class);
-            match (self.replacement(firing), kind) {
+            match (self.replacement(rules, firing), kind) {
                 (Some(equal), RuleKind::Equal) if self.egraph.union(class, equal) => changed.push(class),
                 (Some(refined), RuleKind::Refine) => _ = self.refinements.insert((self.find(class), refined)),
                 _ => {}
@@ -127,8 +156,10 @@ impl<'d> Graph<'d> {
         let worth_rewriting = |node: &&Node| !is_constant || node.is(description, CoreOp::Const);
         let mut firings = Vec::new();
         for node in self.nodes(class).iter().filter(worth_rewriting) {
-            let rooted_here = node.op().into_iter().flat_map(|op| &rules.0[op]);
-            for &rule in rooted_here.filter(|rule| only.is_none_or(|kind| kind == rule.kind)) {
+            let Some(rooted_here) = node.op().map(|op| &rules.by_root[op]).filter(|it| !it.is_empty()) else { continue };
+            let below = OpFilter::of(node.operands.iter().flat_map(|&it| self.nodes(it)).filter_map(Node::op));
+            let possible = rooted_here.iter().filter(|entry| below.may_include(entry.below)).map(|entry| entry.rule);
+            for rule in possible.filter(|rule| only.is_none_or(|kind| kind == rule.kind)) {
                 let Some(pattern) = rule.rewrite.pattern.application() else { continue };
                 let matches = Matcher::new(self, Match::new(Default::default()), None).at_node(pattern, node, class);
                 let allowed = matches.into_iter().filter(|found| self.guards_hold(rule, found));
@@ -146,13 +177,13 @@ impl<'d> Graph<'d> {
         })
     }
 
-    fn replacement(&mut self, Firing { rule, class, found }: Firing) -> Option<Id> {
+    fn replacement(&mut self, rules: &RuleSet, Firing { rule, class, found }: Firing) -> Option<Id> {
         let description = self.description();
         let site = match found.sites[..] {
             [site] => Some(site),
             _ => None,
         };
-        let mut adder = Adder { graph: self, site, last: None };
+        let mut adder = Adder { graph: self, site, last: None, keeps_to_registers: rules.keeps_to_registers };
         let results = rule.rewrite.replacement.instantiate(description, found.environment, &mut adder).ok()?;
         let replacement = results.first().copied().or(adder.last)?;
         (self.facts(replacement).ty == self.facts(class).ty).then_some(replacement)
@@ -164,6 +195,7 @@ struct Adder<'g, 'd> {
     graph: &'g mut Graph<'d>,
     site: Option<Site>,
     last: Option<Id>,
+    keeps_to_registers: bool,
 }
 
 impl Builder for Adder<'_, '_> {
@@ -178,6 +210,10 @@ impl Builder for Adder<'_, '_> {
         ty: Option<Type>,
     ) -> Result<Option<Id>, IllTyped> {
         let description = self.graph.description();
+        let is_spread = |ty: Type| description.layout(ty).is_some_and(|layout| layout.part != ty);
+        if self.keeps_to_registers && ty.is_some_and(|ty| ty.is_vector() && !ty.is_mask() && is_spread(ty)) {
+            return Err(IllTyped);
+        }
         let types = operands.iter().map(|&operand| self.graph.facts(operand).ty);
         let types: smallvec::SmallVec<[Type; 3]> = types.collect::<Option<_>>().ok_or(IllTyped)?;
         description.ops[op].signature.bind(description, &types, immediates, ty.as_slice()).ok_or(IllTyped)?;

@@ -59,6 +59,7 @@ pub enum CoreOp {
     Umax,
     Smin,
     Smax,
+    Abs,
     LowHalf,
     HighHalf,
     JoinHalves,

@@ -11,7 +11,9 @@ use crate::import::builder::{Builder, Combiner, positions, row_major_strides};
 use crate::import::function::Importer;
 use crate::import::refuse;
 use crate::ir::Value;
-use crate::mlir::Operation;
+use crate::mlir::{self, Operation};
+
+const QUAD: usize = 4;
 
 /// A vector that is indexed by the iteration space of a contraction.
 struct Factor {
@@ -30,6 +32,12 @@ struct Contraction {
 
 fn multiplication(ty: Type) -> CoreOp {
     if ty.is_float() { CoreOp::Fmul } else { CoreOp::Mul }
+}
+
+fn add_pairs(code: &mut Builder, value: Value) -> Value {
+    let count = u64::from(code.ty(value).lanes / 2);
+    let [even, odd] = [0, 1].map(|first| code.pick(value, &positions(first, &[count], &[2])));
+    code.binary(CoreOp::Add, even, odd)
 }
 
 impl Contraction {
@@ -58,6 +66,26 @@ impl Contraction {
         let totals: Vec<Value> = (0..self.factors[0].results.len()).map(total).collect();
         let totals = code.concatenate(&totals);
         code.binary(self.combiner.0, start, totals)
+    }
+
+    /// All results at once, four steps at a time, which is what an instruction for dot products of bytes does.
+    fn by_quads(&self, code: &mut Builder, start: Value) -> Value {
+        (0..self.factors[0].steps.len()).step_by(QUAD).fold(start, |total, first| {
+            let lanes = |factor: &Factor| {
+                factor.results.iter().flat_map(|&result| shifted(&factor.steps[first..first + QUAD], result)).collect()
+            };
+            let products = self.products(code, lanes);
+            let pairs = add_pairs(code, products);
+            let quads = add_pairs(code, pairs);
+            code.binary(CoreOp::Add, total, quads)
+        })
+    }
+
+    fn suits_quads(&self) -> bool {
+        let Factor { results, steps, .. } = &self.factors[0];
+        self.combiner.0 == CoreOp::Add
+            && steps.len() % QUAD == 0
+            && (2..=Type::MAX_LANES as usize / QUAD).contains(&results.len())
     }
 
     fn suits_dot_products(&self) -> bool {
@@ -94,8 +122,11 @@ impl<'d> Importer<'_, 'd> {
         let contraction =
             Contraction { combiner, factors, mask: mask.map(|mask| factor(mask, &Vec::from_iter(0..rank))) };
 
+        let of_bytes = ty.bits() == 32 && operands[..2].iter().all(|&operand| self.holds_bytes(operand));
         let (start, code) = (self.value(operands[2]), &mut self.code);
-        Ok(if contraction.suits_dot_products() {
+        Ok(if of_bytes && contraction.suits_quads() {
+            contraction.by_quads(code, start)
+        } else if contraction.suits_dot_products() {
             contraction.by_results(code, start)
         } else if combiner.0 == CoreOp::Fadd && mask.is_none() && adds_accumulator_last(&lhs, &rhs, &kept, &reduced) {
             let zero = code.constant(ty, Datum::Int(0));
@@ -104,6 +135,12 @@ impl<'d> Importer<'_, 'd> {
         } else {
             contraction.by_steps(code, start)
         })
+    }
+
+    fn holds_bytes(&self, operand: mlir::Value<'d>) -> bool {
+        let extension = operand.definition().filter(|op| matches!(op.name(), "arith.extsi" | "arith.extui"));
+        let source = extension.and_then(|op| op.operands().first().copied()).unwrap_or(operand);
+        self.code.ty(self.value(source)).bits() <= 8
     }
 
     pub(super) fn outer_product(&mut self, op: Operation<'d>, mask: Option<Value>) -> Result<Value> {
