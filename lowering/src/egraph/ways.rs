@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 use tdgen::graph::{Graph, Head, Id, Site};
 use tdgen::model::RegisterClassId;
@@ -220,19 +221,29 @@ impl<'a, 'd> Ways<'a, 'd> {
         }
     }
 
-    /// A class takes its turn once all its ways are ready. In a cycle, the oldest class gives up those that are not.
-    /// One that only waits for a cycle gives up nothing.
+    /// A class takes its turn once all its ways are ready. In a cycle, the class that is cheapest to reach gives up
+    /// those that are not. One that only waits for a cycle gives up nothing.
     fn sort(&mut self) {
         let (readers, mut missing) = self.readers();
         let mut done = vec![false; self.classes.len()];
-        let mut queue = BinaryHeap::new();
-        let (graph, components) = (self.graph, super::cycles::components(&self.classes, &readers));
-        let entry = |class: Id, missing: &[usize]| {
-            let age = if usize::from(class) < graph.size() { graph.facts(class).age } else { class };
+        let components = super::cycles::components(&self.classes, &readers);
+        // The cost of the cheapest chain of ways that reaches each class.
+        let mut chains = vec![u64::MAX; self.classes.len()];
+        let turn = |ways: &Self, chains: &mut [u64], class: Id, at: usize, missing: &[usize]| {
+            let (way, index) = (&ways.of(class).ways[at], usize::from(class));
+            let chain = way.classes().map(|it| chains[usize::from(it)]).max().unwrap_or(0) + u64::from(way.cost);
+            chains[index] = chains[index].min(chain);
             let is_ready = missing.iter().all(|&count| count == 0);
-            (is_ready, if is_ready { 0 } else { components[usize::from(class)] }, Reverse(age), class)
+            // One of the function's own values waits for a way like the one that it came with, which is available.
+            let is_safe = ways.of(class).due.is_none() || way.classes().all(|it| ways.age(it) < ways.age(class));
+            let cost = Some(Reverse(chains[index])).filter(|_| is_safe && !is_ready);
+            (is_ready, if is_ready { 0 } else { components[index] }, cost, Reverse(ways.age(class)), class)
         };
-        queue.extend(missing.iter().enumerate().filter(|(_, it)| it.contains(&0)).map(|(at, it)| entry(at.into(), it)));
+        let mut queue = BinaryHeap::new();
+        for (class, counts) in missing.iter().enumerate() {
+            let leaves = counts.iter().positions(|&count| count == 0);
+            queue.extend(leaves.map(|at| turn(self, &mut chains, class.into(), at, counts)));
+        }
         while let Some((.., class)) = queue.pop() {
             let index = usize::from(class);
             if std::mem::replace(&mut done[index], true) {
@@ -243,12 +254,16 @@ impl<'a, 'd> Ways<'a, 'd> {
             self.keep_available(class);
             self.at(class).rank = self.order.len();
             self.order.push(class);
-            for &(reader, at) in &readers[index] {
+            for &(reader, at) in readers[index].iter().filter(|(reader, _)| !done[usize::from(*reader)]) {
                 let counts = &mut missing[usize::from(reader)];
                 counts[at] -= 1;
-                queue.extend((counts[at] == 0).then(|| entry(reader, counts)));
+                queue.extend((counts[at] == 0).then(|| turn(self, &mut chains, reader, at, counts)));
             }
         }
+    }
+
+    fn age(&self, class: Id) -> Id {
+        if usize::from(class) < self.graph.size() { self.graph.facts(class).age } else { class }
     }
 
     /// A rule that drops an operand leaves ways that mention values which do not exist wherever the class is needed.
