@@ -28,10 +28,11 @@ use crate::failure::{Failure, Result};
 use crate::input::{change_feature, load_description};
 use crate::output;
 
-/// How many programs share a module. On a GPU they become one function, and the interpreter has no start to pay for.
+/// How many programs share a module. On a GPU they become one function, for which a driver takes more than linear
+/// time, most of all where each lane of a vector is an access of its own.
 const BATCH: usize = 100;
-const DRIVER_BATCH: usize = 16;
-const INTERPRETED_BATCH: usize = 8;
+const KERNEL_BATCH: usize = 16;
+const LOGICAL_BATCH: usize = 3;
 
 /// One seed in so many is compiled with worst-choice extraction.
 const WORST_CHOICE_PERIOD: u64 = 4;
@@ -89,10 +90,10 @@ impl Fuzz {
     /// Tries the seeds that belong to the description's way of extraction. Gives how many fail, up to `room`.
     fn try_all(&self, description: &Description, executor: Executor, room: usize) -> Result<usize> {
         let trial = Trial { description, latitude: Latitude::of(description), rig: &self.rig };
-        let size = match (description.gpu(), executor) {
-            (None, _) => BATCH,
-            (_, Executor::Machine) => DRIVER_BATCH,
-            (_, Executor::Interpreter(_)) => INTERPRETED_BATCH,
+        let size = match description.gpu() {
+            None => BATCH,
+            Some(_) if description.has_logical_pointers() => LOGICAL_BATCH,
+            Some(_) => KERNEL_BATCH,
         };
         let seeds = (0..self.count.into()).map(|at: u64| at + u64::from(self.seed));
         let seeds = seeds.filter(|seed| (seed + 1).is_multiple_of(WORST_CHOICE_PERIOD) == description.worst_choice);
@@ -109,6 +110,7 @@ impl Fuzz {
                 trial.run(&[empty], executor).map_err(|fault| Failure::new(fault.message))?;
             }
             for finding in shrink::isolate(&trial, executor, &recipes, fault, room - found) {
+                eprintln!("note: seed {} fails, and is being shrunk", finding.recipes[0].seed);
                 self.report(&trial, &shrink::shrink(&trial, executor, finding))?;
                 found += 1;
             }

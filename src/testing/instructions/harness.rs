@@ -269,9 +269,7 @@ impl<'a> Harness<'a> {
             if description.ops[probe.subject().op].is_branch() {
                 return self.branch(result, column, index);
             }
-            self.editor.location = if reading == Reading::Pointee { location_of(number) } else { Location::UNKNOWN };
             let read = arena.map_or(result, |arena| self.read(result, reading, arena));
-            self.editor.location = Location::UNKNOWN;
             self.store(read, column, index);
         }
         copied.into_iter().for_each(|((cell, ty), arena)| self.copy(arena, cell, ty));

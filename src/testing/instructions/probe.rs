@@ -139,6 +139,8 @@ impl Probe {
             return Err("it has no meaning");
         } else if op.signature.ports().any(is_reserved) {
             return Err("it names a reserved register");
+        } else if description.has_logical_pointers() && variant.results.iter().any(|it| it.ty.is_pointer()) {
+            return Err("it gives a logical pointer, which shows only in the accesses that are tested through it");
         }
         let mut probe = Probe::chain(description, partners, variant, random)?;
         let mut sandbox = Sandbox::new(description, Shape::BY_BOTH, None);
@@ -254,7 +256,7 @@ impl Probe {
             arena.space = AddressSpace::of(self.values[base].ty).or(tried.space.get()).unwrap_or_default();
             (arena.base, arena.size) = (Some(base), length.next_multiple_of(GUARD) + 2 * GUARD);
             (arena.size <= MAX_ARENA).then_some(()).ok_or("its accesses lie too far apart")?;
-        } else if has_symbol || self.is_by_meaning || !spaces().all_equal() {
+        } else if has_symbol || !spaces().all_equal() {
             self.outputs.iter_mut().for_each(|(_, reading)| *reading = Reading::Pointee);
             let own = if description.gpu().is_some() { AddressSpace::Constant } else { AddressSpace::Generic };
             arena.space = spaces().find(|&it| it != AddressSpace::Generic).unwrap_or(own);
