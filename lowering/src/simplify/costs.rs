@@ -73,7 +73,8 @@ impl<'d> Costs<'d> {
         let count = |with_constants: bool| {
             let facts = node.operands.iter().map(|&operand| graph.facts(operand));
             let operands = facts.filter_map(|it| Some((it.ty?, it.constant.clone().filter(|_| with_constants))));
-            let used = Use { op, operands: operands.collect(), immediates: graph.immediates(node).into(), result: node.ty };
+            let used =
+                Use { op, operands: operands.collect(), immediates: graph.immediates(node).into(), result: node.ty };
             estimator.count(function, used)
         };
         // Constants seldom repeat, so they are only asked about where they can help.

@@ -79,5 +79,7 @@ fn rewrite<'d>(
 fn own_nodes(function: &Function, graph: &Graph, costs: &Costs, class: Id) -> Vec<Way> {
     let is_constant = graph.facts(class).constant.is_some();
     let nodes = graph.nodes(class).iter().filter(|node| !is_constant || node.is(graph.description(), CoreOp::Const));
-    nodes.filter_map(|node| Some(Way::new(Instruction::of_node(graph, node)?, 0, costs.of_node(function, graph, node)))).collect()
+    nodes
+        .filter_map(|node| Some(Way::new(Instruction::of_node(graph, node)?, 0, costs.of_node(function, graph, node))))
+        .collect()
 }

@@ -12,6 +12,7 @@ mod write;
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use indicatif::ProgressBar;
 use itertools::Itertools;
 use lowering::Stage;
 use tdgen::Description;
@@ -73,11 +74,12 @@ impl Fuzz {
         let executor = if has_machine { Executor::Machine } else { Executor::Interpreter(Stage::Finalize) };
         trial::catch_panics();
         lowering::with_threads(0, || {
-            let mut findings = 0;
+            let (mut findings, progress) = (0, ProgressBar::new(self.count.into()));
             for is_worst in [false, true] {
                 description.worst_choice = is_worst;
-                findings += self.try_all(&description, executor, MAX_FINDINGS - findings)?;
+                findings += self.try_all(&description, executor, MAX_FINDINGS - findings, &progress)?;
             }
+            progress.finish_and_clear();
             if findings > 0 {
                 let rest = if findings >= MAX_FINDINGS { ", and the run stopped there" } else { "" };
                 return Err(Failure::new(format!("{findings} of the programs failed{rest}")));
@@ -88,7 +90,13 @@ impl Fuzz {
     }
 
     /// Tries the seeds that belong to the description's way of extraction. Gives how many fail, up to `room`.
-    fn try_all(&self, description: &Description, executor: Executor, room: usize) -> Result<usize> {
+    fn try_all(
+        &self,
+        description: &Description,
+        executor: Executor,
+        room: usize,
+        progress: &ProgressBar,
+    ) -> Result<usize> {
         let trial = Trial { description, latitude: Latitude::of(description), rig: &self.rig };
         let size = match description.gpu() {
             None => BATCH,
@@ -103,15 +111,19 @@ impl Fuzz {
             if found >= room {
                 break;
             }
-            let Err(fault) = trial.run(&recipes, executor) else { continue };
+            let outcome = trial.run(&recipes, executor);
+            progress.inc(recipes.len() as u64);
+            let Err(fault) = outcome else { continue };
             // A machine that runs nothing is not the fault of any program.
             if fault.symptom == Symptom::Execution && fault.programs.is_empty() {
                 let empty = Recipe { steps: Vec::new(), ..recipes[0] };
                 trial.run(&[empty], executor).map_err(|fault| Failure::new(fault.message))?;
             }
             for finding in shrink::isolate(&trial, executor, &recipes, fault, room - found) {
-                eprintln!("note: seed {} fails, and is being shrunk", finding.recipes[0].seed);
-                self.report(&trial, &shrink::shrink(&trial, executor, finding))?;
+                progress.suspend(|| {
+                    eprintln!("note: seed {} fails, and is being shrunk", finding.recipes[0].seed);
+                    self.report(&trial, &shrink::shrink(&trial, executor, finding))
+                })?;
                 found += 1;
             }
         }

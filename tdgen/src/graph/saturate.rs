@@ -156,7 +156,9 @@ impl<'d> Graph<'d> {
         let worth_rewriting = |node: &&Node| !is_constant || node.is(description, CoreOp::Const);
         let mut firings = Vec::new();
         for node in self.nodes(class).iter().filter(worth_rewriting) {
-            let Some(rooted_here) = node.op().map(|op| &rules.by_root[op]).filter(|it| !it.is_empty()) else { continue };
+            let Some(rooted_here) = node.op().map(|op| &rules.by_root[op]).filter(|it| !it.is_empty()) else {
+                continue;
+            };
             let below = OpFilter::of(node.operands.iter().flat_map(|&it| self.nodes(it)).filter_map(Node::op));
             let possible = rooted_here.iter().filter(|entry| below.may_include(entry.below)).map(|entry| entry.rule);
             for rule in possible.filter(|rule| only.is_none_or(|kind| kind == rule.kind)) {
