@@ -22,4 +22,5 @@ pub mod text;
 mod verify;
 
 pub use error::{Error, Result};
+pub use legalize::coverage;
 pub use pipeline::{Program, STAGES, Stage, with_threads};

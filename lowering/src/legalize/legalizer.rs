@@ -1,7 +1,9 @@
 //! Applies one op to values of any type: as it is where it is legal, and otherwise by the first row that works.
 
+use std::sync::RwLock;
+
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use tdgen::model::{Builder, CoreOp, Datum, IllTyped, Layout, LegalizeRow, OpId, Type};
 use tdgen::selection::{Coverage, Use};
@@ -43,13 +45,15 @@ impl Parts {
 pub(super) struct Tables<'d> {
     coverage: Coverage<'d>,
     rows: SecondaryMap<OpId, Vec<&'d LegalizeRow>>,
+    /// Set when it matters only whether ops can be made legal: those that rows have been seen to, padded or not.
+    pub reached: Option<RwLock<FxHashSet<(Use, bool)>>>,
 }
 
 impl<'d> Tables<'d> {
     pub fn new(description: &'d Description) -> Self {
         let mut rows = SecondaryMap::<OpId, Vec<_>>::new();
         description.rows_in_force().for_each(|row| rows[row.op].push(row));
-        Tables { coverage: Coverage::new(description), rows }
+        Tables { coverage: Coverage::new(description), rows, reached: None }
     }
 
     pub fn description(&self) -> &'d Description {
@@ -220,9 +224,26 @@ impl<'a, 'd> Legalizer<'a, 'd> {
             return Err(Stuck);
         }
         self.in_progress.push(used);
-        let outcome = self.by_table(request);
+        let outcome = self.by_table_once(request);
         self.in_progress.pop();
         outcome
+    }
+
+    /// For the check of coverage, an op that has been made legal before gives values that nothing defines.
+    fn by_table_once(&mut self, request: Request) -> Outcome<Option<Parts>> {
+        let (Some(reached), Some(used)) = (&self.tables.reached, self.in_progress.last()) else {
+            return self.by_table(request);
+        };
+        let key = (used.clone(), self.is_padded);
+        if reached.read().is_ok_and(|reached| reached.contains(&key)) {
+            return request.result.map(|ty| self.fresh(ty)).transpose();
+        }
+        let done = self.by_table(request)?;
+        let is_general = request.operands.iter().flat_map(|it| &it.values).all(|&it| self.constants[it].is_none());
+        if let (true, Ok(mut reached)) = (is_general, reached.write()) {
+            reached.insert(key);
+        }
+        Ok(done)
     }
 
     fn fold(&self, op: OpId, operands: &[Value], immediates: &[Datum], result: Type) -> Option<Datum> {

@@ -9,6 +9,7 @@ mod atomics;
 mod bits;
 mod booleans;
 mod calls;
+pub mod coverage;
 mod estimate;
 mod exchange;
 mod lanes;
