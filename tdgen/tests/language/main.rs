@@ -3,6 +3,7 @@
 mod limits;
 mod mutation;
 mod outline;
+mod properties;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

@@ -1,4 +1,4 @@
-//! No input makes the compiler panic. `MUTATIONS=10000` in the environment makes a longer run.
+//! Descriptions with words exchanged for others have the properties that any input must.
 
 use std::fs;
 
@@ -7,7 +7,8 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{compile_text, folder};
+use crate::folder;
+use crate::properties::{rounds, survives};
 
 const ODD_WORDS: [&str; 10] =
     ["0", "i128", "v16384i1", "170141183460469231731687303715884105727", "[]", "()", "1.5", "\"\"", "é", "\0"];
@@ -23,13 +24,12 @@ fn tokens(text: &str) -> Vec<&str> {
 
 #[test]
 fn mutated_descriptions_are_accepted_or_refused() {
-    let rounds = std::env::var("MUTATIONS").map_or(20, |count| count.parse().unwrap());
     let mut random = ChaCha8Rng::seed_from_u64(1);
     for name in ["language", "machines"] {
         let text = fs::read_to_string(folder().join(format!("accepted/{name}.tdl"))).unwrap();
         let original = tokens(&text);
         let words = original.iter().positions(|token| token.starts_with(char::is_alphanumeric)).collect_vec();
-        for round in 0..rounds {
+        for round in 0..rounds() {
             let mut mutated = original.clone();
             // Errors do not stop elaboration, so one run tries many faults. Most keep the syntax, to reach further.
             for _ in 0..1 + round % 30 {
@@ -43,9 +43,7 @@ fn mutated_descriptions_are_accepted_or_refused() {
                     _ => mutated[at] = original[words[(words.binary_search(&at).unwrap() + other % 20) % words.len()]],
                 }
             }
-            if let Err(errors) = compile_text(mutated.concat()) {
-                assert!(errors.render(false).contains("┌─"), "an error has no place:\n{errors}");
-            }
+            survives(mutated.concat().as_bytes());
         }
     }
 }
