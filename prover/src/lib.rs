@@ -6,6 +6,7 @@
 mod claims;
 mod encode;
 mod formula;
+mod mutation;
 mod solve;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use std::path::Path;
 
 pub use claims::{Claim, ClaimKind};
 use itertools::Itertools;
+pub use mutation::{Mutant, mutants};
 use rand::SeedableRng;
 use rand::seq::index;
 use rand_chacha::ChaCha8Rng;
@@ -37,8 +39,8 @@ pub struct Options<'a> {
 }
 
 impl Options<'_> {
-    /// About two seconds.
-    pub const DEFAULT_BUDGET: u64 = 10_000_000;
+    /// About a second.
+    pub const DEFAULT_BUDGET: u64 = 4_000_000;
 }
 
 /// Up to `count` of the items, in their order.

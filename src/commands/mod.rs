@@ -5,6 +5,7 @@ mod compile;
 mod eval;
 mod generate;
 mod lower;
+mod mutate;
 mod prove;
 mod run;
 
@@ -26,6 +27,8 @@ pub enum Command {
     Check(check::Check),
     /// Proves the rules of a description against its meanings
     Prove(prove::Prove),
+    /// Changes rules and meanings, and reports any change that neither `prove` nor the machine notices
+    Mutate(mutate::Mutate),
     /// Compiles random programs, and compares each with what the interpreter makes of its source
     Fuzz(crate::testing::fuzz::Fuzz),
     /// Prints what a description generates
@@ -45,6 +48,7 @@ impl Command {
             Command::Check(command) => command.run(),
             Command::Prove(command) => command.run(),
             Command::Fuzz(command) => command.run(),
+            Command::Mutate(command) => command.run(),
             Command::Gen(command) => command.run(),
             Command::Drive { job } => crate::runner::device::serve(&job),
         }

@@ -31,6 +31,12 @@ pub struct Prove {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
+    #[command(flatten)]
+    solving: Solving,
+}
+
+#[derive(clap::Args)]
+pub struct Solving {
     /// The solver's steps for one query
     #[arg(long, value_name = "STEPS", default_value_t = Options::DEFAULT_BUDGET, value_parser = clap::value_parser!(u64).range(1..1 << 32))]
     budget: u64,
@@ -44,14 +50,24 @@ pub struct Prove {
     threads: Option<u16>,
 }
 
+impl Solving {
+    pub fn prover(&self) -> Result<Prover> {
+        let cache = cache_file();
+        let options = Options { budget: self.budget, cache: cache.as_deref(), every_width: self.every_width };
+        Ok(Prover::new(&options, load_description([&"upstream".to_owned()])?))
+    }
+
+    pub fn in_parallel<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T> {
+        Ok(lowering::with_threads(self.threads.unwrap_or(0).into(), work)?)
+    }
+}
+
 impl Prove {
     pub fn run(self) -> Result<()> {
         let description = load_description([&self.description])?;
         let contexts = Contexts::new(&description, &self.with_targets(&description));
         let claims = self.chosen(&description, contexts.claims())?;
-        let cache = cache_file();
-        let options = Options { budget: self.budget, cache: cache.as_deref(), every_width: self.every_width };
-        let prover = Prover::new(&options, load_description([&"upstream".to_owned()])?);
+        let prover = self.solving.prover()?;
 
         let style = ProgressStyle::with_template("{bar:40} {pos}/{len} {wide_msg}");
         let progress = ProgressBar::new(claims.len() as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
@@ -59,9 +75,9 @@ impl Prove {
             progress.set_message(claim.name.clone());
             prover.judge(&contexts, claim).inspect(|_| progress.inc(1))
         };
-        let verdicts = lowering::with_threads(self.threads.unwrap_or(0).into(), || {
-            claims.par_iter().with_max_len(1).map(judge).collect::<std::io::Result<Vec<_>>>()
-        });
+        let verdicts = self
+            .solving
+            .in_parallel(|| claims.par_iter().with_max_len(1).map(judge).collect::<std::io::Result<Vec<_>>>());
         progress.finish_and_clear();
         let judged = claims.into_iter().zip(verdicts?.map_err(|why| Failure::new(why.to_string()))?).collect_vec();
         output::write(None, report(&description, &judged).as_bytes())?;

@@ -2,5 +2,5 @@
 
 pub mod fuzz;
 pub mod instructions;
-mod rig;
+pub mod rig;
 mod values;

@@ -10,8 +10,8 @@ use super::Subject;
 use super::immediates::Immediates;
 use super::instance::{Instance, Shown};
 use super::types::Shape;
-use crate::encode::{Encoder, Outcome, Scope, Static, Stop, Value};
-use crate::formula::Role;
+use crate::encode::{Encoder, Int, Outcome, Scope, Static, Stop, Value};
+use crate::formula::{Binary, Role};
 
 /// A claim, with one target and its features in force.
 pub struct Reading<'d> {
@@ -88,7 +88,7 @@ impl<'d> Reading<'d> {
             Subject::Row(at) => encoder.row(&description.legalize[at], used)?,
             Subject::Binding(at) => {
                 let names = attributes.iter().map(|it| it.name.as_str()).collect_vec();
-                encoder.binding(&description.bindings[at], &names, &used)?
+                encoder.binding(at, &names, &used)?
             }
             Subject::Pattern(at) => {
                 let outputs = description.patterns[at].outputs.iter();
@@ -132,30 +132,59 @@ fn of_rule(mut encoder: Encoder, rule: &Rule, mut scope: Scope) -> Outcome<Insta
 }
 
 impl Encoder<'_> {
-    /// An attribute that the statement of the upstream op lacks is absent, and so reads as 0.
-    fn binding(&mut self, binding: &Binding, attributes: &[&str], used: &Use) -> Outcome<Vec<Value>> {
+    /// A binding is taken only where none before it is.
+    fn binding(&mut self, at: usize, attributes: &[&str], used: &Use) -> Outcome<Vec<Value>> {
+        let (earlier, binding) = (&self.description.bindings[..at], &self.description.bindings[at]);
+        let scope = self.fit(binding, attributes, used)?;
+        for other in
+            earlier.iter().filter(|it| it.upstream == binding.upstream && it.operands.len() == binding.operands.len())
+        {
+            let before = self.assumptions.len();
+            let fits = self.fit(other, attributes, used).is_ok();
+            let conditions = self.assumptions.split_off(before);
+            let (fits, holds) = (self.formula.truth(fits), self.formula.all(conditions));
+            let is_taken = self.formula.and(fits, holds);
+            let is_passed = self.formula.not(is_taken);
+            self.require(is_passed)?;
+        }
+        self.body(&binding.replacement, scope)
+    }
+
+    /// What the statement of the upstream op has no immediate for is a constant operand, or else is absent and so 0.
+    fn fit(&mut self, binding: &Binding, attributes: &[&str], used: &Use) -> Outcome<Scope> {
+        let (mut scope, mut operands) = (Scope::default(), used.operands.clone());
+        for ((name, slot), &position) in binding.attributes.iter().zip(&binding.attribute_positions).rev() {
+            let value = match attributes.iter().position(|it| *it == name.to_lowercase()) {
+                Some(at) => used.immediates[at].clone(),
+                None if operands.len() > binding.operands.len().max(position) => {
+                    let lanes = operands.remove(position).lanes;
+                    for lane in &lanes {
+                        let is_same = self.formula.binary(Binary::Eq, lane.bits, lanes[0].bits);
+                        self.assumptions.push(self.formula.and_not(is_same, lane.poison));
+                    }
+                    Static::Int(Int::signed(&self.formula, lanes[0].bits))
+                }
+                None => Static::Known(Datum::Int(0)),
+            };
+            scope.set(*slot, value);
+        }
         let results: Vec<&Expr> = binding.replacement.results.iter().filter_map(Term::ty).collect();
-        if binding.operands.len() != used.operands.len() || results.len() != used.results.len() {
+        if binding.operands.len() != operands.len() || results.len() != used.results.len() {
             return Err(Stop::NoValue);
         }
-        let types = used.operands.iter().map(|operand| operand.ty).chain(used.results.iter().copied());
+        let types = operands.iter().map(|operand| operand.ty).chain(used.results.iter().copied());
         let typed = binding.operands.iter().chain(results).zip(types).collect_vec();
-        let mut scope = Scope::default();
-        scope.set_operands(&used.operands);
+        scope.set_operands(&operands);
         for &(expr, ty) in &typed {
             if let Expr::Variable(slot) = expr {
                 scope.set(*slot, Static::Known(Datum::Type(ty)));
             }
         }
-        for (name, slot) in &binding.attributes {
-            let stated = attributes.iter().position(|it| *it == name.to_lowercase());
-            scope.set(*slot, stated.map_or(Static::Known(Datum::Int(0)), |at| used.immediates[at].clone()));
-        }
         for (expr, ty) in typed {
             (self.ty(expr, &scope)? == ty).then_some(()).ok_or(Stop::NoValue)?;
         }
         binding.guards.iter().try_for_each(|guard| self.guard(guard, &scope))?;
-        self.body(&binding.replacement, scope)
+        Ok(scope)
     }
 
     /// What the legalizer does for the row, without regard to which ops are legal.

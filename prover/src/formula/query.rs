@@ -39,10 +39,18 @@ impl Query {
 
     /// The case in which some variables have these values.
     pub fn given(&self, chosen: &[(Id, u128)]) -> Query {
-        let (mut formula, mut copies) = (self.formula.clone(), Vec::<Id>::new());
+        let mut formula = self.formula.clone();
+        let replaced =
+            chosen.iter().map(|&(it, value)| (it, formula.constant(self.formula.width(it), value))).collect_vec();
+        self.with(formula, &replaced)
+    }
+
+    /// With terms in the place of some variables. `formula` is the query's own, with those terms added.
+    pub fn with(&self, mut formula: Formula, replaced: &[(Id, Id)]) -> Query {
+        let mut copies = Vec::<Id>::new();
         for (id, Node { kind, width, operands }) in self.formula.nodes() {
             copies.push(match kind {
-                _ if let Some(&(_, value)) = chosen.iter().find(|it| it.0 == id) => formula.constant(*width, value),
+                _ if let Some(&(_, term)) = replaced.iter().find(|it| it.0 == id) => term,
                 Kind::Variable(..) | Kind::Constant(_) => id,
                 _ => formula.apply(kind, *width, &operands.iter().map(|it| copies[it.index()]).collect_vec()),
             });

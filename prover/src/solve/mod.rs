@@ -5,6 +5,7 @@ mod bitvectors;
 mod cache;
 mod cases;
 mod integers;
+mod narrowing;
 mod polynomial;
 mod trials;
 mod z3;
@@ -56,7 +57,7 @@ impl Solver {
         self.settle(query, true)
     }
 
-    /// Without taking it apart into cases.
+    /// Without taking it apart into cases, or narrowing it.
     fn decide_plainly(&self, query: &Query) -> io::Result<Answer> {
         self.settle(query, false)
     }
@@ -104,9 +105,10 @@ impl Solver {
         let by_integers = || if has_floats(query) { Ok(Answer::Unknown) } else { self.by_integers(query, first) };
         let by_trying = || Ok(if can_exhaust(query, SOME_BITS) { exhaust(query) } else { Answer::Unknown });
         let by_cases = || if may_split { self.by_cases(query) } else { Ok(Answer::Unknown) };
-        let ways: [&dyn Fn() -> io::Result<Answer>; 5] = match is_arithmetic(query) {
-            true => [&by_cases, &by_integers, &|| by_bits(first), &by_trying, &|| by_bits(self.budget)],
-            false => [&|| by_bits(first), &by_trying, &by_cases, &by_integers, &|| by_bits(self.budget)],
+        let by_narrowing = || if may_split { self.by_narrowing(query) } else { Ok(Answer::Unknown) };
+        let ways: &[&dyn Fn() -> io::Result<Answer>] = match is_arithmetic(query) {
+            true => &[&by_cases, &by_narrowing, &by_integers, &|| by_bits(first), &by_trying, &|| by_bits(self.budget)],
+            false => &[&|| by_bits(first), &by_trying, &by_cases, &by_integers, &|| by_bits(self.budget)],
         };
         ways.iter()
             .map(|way| way())

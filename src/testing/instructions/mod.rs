@@ -71,22 +71,10 @@ impl OnMachine {
             return Err(Failure::Usage(format!("no machine or emulator is known for `{name}`: give `--runner`")));
         }
         lowering::with_threads(0, || {
-            let mut report = Report::default();
-            let by_shape = self.plan(&description, &mut report)?;
-            let markers = Markers::add(&mut description, by_shape.values().flatten());
-            let mut session = Session { description: &description, rig: &self.rig, markers, report, has_run: false };
-            let size = match description.gpu() {
-                None => BATCH,
-                Some(_) if description.execution_mask().is_some() => WAVE_BATCH,
-                Some(_) => DRIVER_BATCH,
-            };
-            for (&shape, probes) in &by_shape {
-                for batch in probes.chunks(size) {
-                    session.test(shape, batch)?;
-                }
-            }
-            output::write(None, session.report.text(&description).as_bytes())?;
-            session.report.outcome()
+            let ops = self.instructions(&description)?;
+            let report = test(&mut description, &ops, self.seed, &self.rig)?;
+            output::write(None, report.text(&description).as_bytes())?;
+            report.outcome()
         })?
     }
 
@@ -104,30 +92,59 @@ impl OnMachine {
         }
         Ok(ops)
     }
+}
 
-    fn plan(&self, description: &Description, report: &mut Report) -> Result<IndexMap<Shape, Vec<Probe>>> {
-        let partners = Partners::new(description, &mut Rng::with_seed(self.seed));
-        let mut by_shape = IndexMap::<Shape, Vec<Probe>>::new();
-        for op in self.instructions(description)? {
-            // An instruction gets the same operands whichever others are tested.
-            let random = &mut Rng::with_seed(self.seed << 32 ^ u64::from(op.as_u32())).fork();
-            let variants = variants::of(description, op, random);
-            // The limits of a chip rule some forms out.
-            if variants.is_empty() && description.ops[op].forms.original.is_none() {
-                report.skip(op, "no types and immediates were found that it takes with these features");
-            }
-            // Which flags an instruction sees depends on the one that sets them.
-            let reads_flags = variants.first().is_some_and(|it| probe::reads_flags(description, it));
-            let count = if reads_flags { variants.len().max(FLAG_PROBES) } else { variants.len() };
-            for variant in variants.iter().cycle().take(count) {
-                match Probe::new(description, &partners, variant, random) {
-                    Ok(probe) => by_shape.entry(probe.shape).or_default().push(probe),
-                    Err(reason) => report.record(variant, Verdict::Untested(reason.into())),
-                }
+/// Whether the machine shows the instruction's meaning or text to be wrong.
+pub fn disagrees(mut description: Description, op: OpId, rig: &Rig) -> Result<bool> {
+    Ok(test(&mut description, &[op], 0, rig)?.has_fault(op))
+}
+
+fn test(description: &mut Description, ops: &[OpId], seed: u64, rig: &Rig) -> Result<Report> {
+    let mut report = Report::default();
+    let by_shape = plan(description, ops, seed, &mut report)?;
+    let markers = Markers::add(description, by_shape.values().flatten());
+    let description = &*description;
+    let mut session = Session { description, rig, markers, report, has_run: false };
+    let size = match description.gpu() {
+        None => BATCH,
+        Some(_) if description.execution_mask().is_some() => WAVE_BATCH,
+        Some(_) => DRIVER_BATCH,
+    };
+    for (&shape, probes) in &by_shape {
+        for batch in probes.chunks(size) {
+            session.test(shape, batch)?;
+        }
+    }
+    Ok(session.report)
+}
+
+fn plan(
+    description: &Description,
+    ops: &[OpId],
+    seed: u64,
+    report: &mut Report,
+) -> Result<IndexMap<Shape, Vec<Probe>>> {
+    let partners = Partners::new(description, &mut Rng::with_seed(seed));
+    let mut by_shape = IndexMap::<Shape, Vec<Probe>>::new();
+    for &op in ops {
+        // An instruction gets the same operands whichever others are tested.
+        let random = &mut Rng::with_seed(seed << 32 ^ u64::from(op.as_u32())).fork();
+        let variants = variants::of(description, op, random);
+        // The limits of a chip rule some forms out.
+        if variants.is_empty() && description.ops[op].forms.original.is_none() {
+            report.skip(op, "no types and immediates were found that it takes with these features");
+        }
+        // Which flags an instruction sees depends on the one that sets them.
+        let reads_flags = variants.first().is_some_and(|it| probe::reads_flags(description, it));
+        let count = if reads_flags { variants.len().max(FLAG_PROBES) } else { variants.len() };
+        for variant in variants.iter().cycle().take(count) {
+            match Probe::new(description, &partners, variant, random) {
+                Ok(probe) => by_shape.entry(probe.shape).or_default().push(probe),
+                Err(reason) => report.record(variant, Verdict::Untested(reason.into())),
             }
         }
-        Ok(by_shape)
     }
+    Ok(by_shape)
 }
 
 struct Session<'a> {

@@ -1,7 +1,5 @@
 //! Holds the encodings against the interpreter, on seeded values. Every proof rests on their agreeing.
 
-use std::sync::LazyLock;
-
 use itertools::{Itertools, iproduct};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -10,16 +8,11 @@ use strum::IntoEnumIterator;
 use tdgen::model::{Builtin, CoreOp, Datum, Expr, OpId, Scalar, Slot, Statics, Type};
 use tdgen::selection::Use;
 use tdgen::semantics::{Concrete, Nowhere, Poison, Routine};
-use tdgen::{Description, FileSystem, Root};
 
+use super::UPSTREAM;
 use crate::encode::{Encoder, Int, Scope, Static, Stop, Value};
 use crate::formula::{Binary, Formula, Id, Query, Role, signed};
 use crate::solve::{Solver, awkward};
-
-pub static UPSTREAM: LazyLock<Description> = LazyLock::new(|| {
-    let sources = FileSystem::with_shipped_folder(concat!(env!("CARGO_MANIFEST_DIR"), "/../dialects")).unwrap();
-    tdgen::compile(&[Root::Shipped("upstream".into())], &sources).unwrap()
-});
 
 /// Each use of a primitive that needs no world, at these types.
 fn uses(types: &[Type]) -> Vec<Use> {
