@@ -1,9 +1,10 @@
 // Linkage, sections, thread-locals, constructors, and initial values that hold addresses.
-// RUN: %S/inputs/compare %s %t -O0 -O2
+// RUN: %S/inputs/compare %s %t -O0
 // RUN: llvm-readelf --symbols %t.o | FileCheck %s
 // RUN: rappel compile %t.ll --target neon -o %t.s
 // RUN: rappel compile %t.ll --target neon --stop-after legalize | mlir-opt --allow-unregistered-dialect \
 // RUN:   | rappel compile - | diff %t.s -
+// RUN: FLAGS=-fPIC %S/inputs/compare %s %t -O1
 // RUN: aarch64-linux-gnu-gcc -shared %t.o -o %t.so
 
 // CHECK-DAG: OBJECT WEAK   DEFAULT   {{[0-9]+}} replaceable

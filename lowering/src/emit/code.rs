@@ -70,7 +70,11 @@ pub fn function(
         ),
         false => {
             let heading = heading(&name, function.visibility, &function.linkage, "function");
-            put!(writer.text, "\n\t.balign {}\n{heading}\t.cfi_startproc", function.linkage.alignment.max(16))
+            put!(
+                writer.text,
+                "\n\t.balign {}\n{heading}\t.cfi_startproc",
+                function.linkage.alignment.max(if function.keeps_size { 4 } else { 16 })
+            )
         }
     }
     for block in function.blocks.keys() {
@@ -100,13 +104,20 @@ impl Writer<'_> {
 
     fn block(&mut self, block: Block) -> Result<()> {
         let data = &self.function.blocks[block];
-        data.insts.iter().try_for_each(|inst| self.inst(inst, &data.terminator))?;
+        let jumps_away = data.ends_in_tail_call(self.description);
+        let (body, jump) = data.insts.split_at(data.insts.len() - usize::from(jumps_away));
+        body.iter().try_for_each(|inst| self.inst(inst, &data.terminator))?;
+        if let [call] = jump {
+            return self.code(call, &data.terminator, true);
+        }
+        let is_last = self.function.blocks.keys().next_back() == Some(block);
         match &data.terminator {
             Terminator::Jump(edge) | Terminator::Branch(_, [_, edge]) => self.jump(block, edge.block, &data.location),
             Terminator::Return(_) => self.sequence(Request::new(SequenceRole::Return, &[], &[], &[]), &data.location),
             Terminator::Unreachable if data.insts.last().is_some_and(|it| self.description.is(it.op, CoreOp::Trap)) => {
                 Ok(())
             }
+            Terminator::Unreachable if self.function.keeps_size && !data.insts.is_empty() && !is_last => Ok(()),
             // A label, or the return address of a last call, must still lie inside the function.
             Terminator::Unreachable => self.sequence(Request::new(SequenceRole::Trap, &[], &[], &[]), &data.location),
         }
@@ -127,13 +138,13 @@ impl Writer<'_> {
                 return Ok(());
             }
             _ if !inst.makes_code(self.description) => return Ok(()),
-            _ => return self.code(inst, terminator),
+            _ => return self.code(inst, terminator, false),
         };
         put!(self.text, "\t{directive} {}", inst.immediates.iter().filter_map(Datum::int).join(", "));
         Ok(())
     }
 
-    fn code(&mut self, inst: &Inst, terminator: &Terminator) -> Result<()> {
+    fn code(&mut self, inst: &Inst, terminator: &Terminator, is_tail_call: bool) -> Result<()> {
         let op = &self.description.ops[inst.op];
         let unfinished = || {
             Error::new(
@@ -169,6 +180,8 @@ impl Writer<'_> {
         let operands =
             typed(&inst.operands[..op.signature.operands.len().min(inst.operands.len())], 0).ok_or_else(unfinished)?;
         let (role, immediates) = match op.core {
+            Some(CoreOp::Call) if is_tail_call => (SequenceRole::TailCall, immediates.get(..1).unwrap_or_default()),
+            Some(CoreOp::CallIndirect) if is_tail_call => (SequenceRole::TailCallIndirect, &[][..]),
             Some(CoreOp::Call) => (SequenceRole::Call, immediates.get(..1).unwrap_or_default()),
             Some(CoreOp::CallIndirect) => (SequenceRole::CallIndirect, &[][..]),
             Some(CoreOp::Trap) => (SequenceRole::Trap, &[][..]),

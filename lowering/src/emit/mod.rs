@@ -54,9 +54,7 @@ pub fn assembly(description: &Description, module: &Module) -> Result<String> {
         put!(text, "\t.text\n{}", module.assembly.join("\n"));
     }
     put!(text, "\t.text");
-    for function in functions {
-        text += &function?;
-    }
+    text += &files.around(&functions.into_iter().collect::<Result<String>>()?, target.pointer.bytes());
     text += &pool.assembly();
     for global in module.globals.iter().filter(|global| global.space != AddressSpace::Workgroup) {
         text += &data::global(&symbols, global)?;

@@ -43,8 +43,13 @@ impl<'a> Interpreter<'a> {
         loop {
             let block = &function.blocks[id];
             let mut taken = false;
-            for (number, inst) in self.enter(index, id)? {
+            let jumps_away = at_entry.is_some() && block.ends_in_tail_call(self.description);
+            for ((number, inst), count) in self.enter(index, id)?.zip(1..) {
+                let link = self.description.convention().filter(|_| jumps_away && count == block.insts.len());
+                let link = link.map(|it| (it.return_address, self.registers.read(it.return_address).to_vec()));
                 taken = self.step(function, number, inst, &mut stack)?;
+                // A tail call leaves the return address as it is.
+                link.into_iter().for_each(|(register, bytes)| self.registers.write(register, &bytes, 8 * bytes.len()));
             }
             id = match &block.terminator {
                 Terminator::Jump(edge) => edge.block,

@@ -114,9 +114,10 @@ fn rotate(function: &Function, cfg: &Cfg, id: LoopId, blocks: &mut [Block]) {
 
 /// Replaces a jump by the short block that it leads to, where that ends in a return or a branch of its own.
 fn copy_short_targets(description: &Description, function: &mut Function) {
+    let limit = if function.keeps_size { 0 } else { COPY_LIMIT };
     let is_short = |data: &BlockData| {
         let mut code = data.insts.iter().filter(|inst| inst.makes_code(description));
-        matches!(data.terminator, Terminator::Return(_) | Terminator::Branch(..)) && code.nth(COPY_LIMIT).is_none()
+        matches!(data.terminator, Terminator::Return(_) | Terminator::Branch(..)) && code.nth(limit).is_none()
     };
     let short: Vec<bool> = function.blocks.values().map(is_short).collect();
     for block in function.blocks.keys() {

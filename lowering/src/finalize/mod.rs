@@ -11,6 +11,8 @@ mod layout;
 mod pairs;
 mod prologue;
 mod reach;
+mod tail_calls;
+mod tails;
 mod waits;
 
 use std::mem;
@@ -41,11 +43,19 @@ pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     crate::allocate::check_places(description, function)?;
     strip(description, function);
     layout::thread_jumps(function);
+    let jumps = if function.keeps_size { tail_calls::take(description, target.1, function) } else { Vec::new() };
     let frame = Frame::new(description, target.1, function)?;
-    let extent = Extent::new(description, &frame, function);
+    let mut extent = Extent::new(description, &frame, function);
+    if function.keeps_size {
+        tails::merge(function, &mut extent, &jumps.iter().map(|&(block, _)| block).collect());
+    }
     let mut expander = Expander::new(description, target, &frame, function);
     expander.expand_blocks()?;
     expander.open_and_close_frame(&extent)?;
+    jumps.into_iter().for_each(|(block, call)| function.blocks[block].insts.push(call));
+    if function.keeps_size {
+        layout::thread_jumps(function);
+    }
 
     layout::arrange(description, function);
     reach::relax(description, function);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{Datum, OpId, Statics, Type};
+use tdgen::model::{CoreOp, Datum, OpId, Statics, Type};
 
 use super::{Argument, Kernel, Linkage, Location, Place, Signature, Visibility};
 
@@ -143,6 +143,12 @@ impl BlockData {
         let results = self.insts.iter_mut().flat_map(|inst| &mut inst.results);
         self.parameters.iter_mut().chain(results).for_each(|value| *value = rename(*value));
         self.uses_mut().for_each(|value| *value = rename(*value));
+    }
+
+    /// In finalized code, whether it returns by jumping to the function that its last instruction calls.
+    pub fn ends_in_tail_call(&self, description: &Description) -> bool {
+        let is_call = |inst: &Inst| inst.is_call(description) && !description.is(inst.op, CoreOp::Assembly);
+        matches!(self.terminator, Terminator::Return(_)) && self.insts.last().is_some_and(is_call)
     }
 
     pub fn without_insts(&self) -> BlockData {

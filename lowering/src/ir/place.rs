@@ -20,6 +20,7 @@
 //! of `core` are the calls, `assembly`, `trap`, `placeholder` and the `unwind_` directives. Only the entry block has parameters,
 //! and each operand is a `placeholder`. A call's stack arguments lie at their offsets from the stack pointer.
 //! Blocks are in the order of their code, and a jump to the next block takes no instruction.
+//! A call right before a return is a jump, and its callee returns for both.
 
 use smallvec::SmallVec;
 use tdgen::Description;

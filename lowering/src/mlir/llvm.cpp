@@ -57,7 +57,7 @@ void locateSymbols(mlir::ModuleOp module, llvm::StringRef text) {
   }
   for (mlir::Operation &op : *module.getBody()) {
     auto name = op.getAttrOfType<mlir::StringAttr>("sym_name");
-    if (name && llvm::isa<mlir::UnknownLoc>(op.getLoc()) && lines.count(name.getValue()))
+    if (name && !llvm::isa<mlir::FusedLoc>(op.getLoc()) && lines.count(name.getValue()))
       op.setLoc(mlir::FileLineColLoc::get(op.getContext(), INPUT, lines.lookup(name.getValue()), 1));
   }
 }

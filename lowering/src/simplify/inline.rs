@@ -15,6 +15,8 @@ use crate::{Error, Result};
 
 /// In instructions, constants aside.
 const SMALL: usize = 100;
+/// What a call takes, beside one instruction for each argument.
+const CALL: usize = 2;
 const MAX_CALLER: usize = 20_000;
 /// Of all the copies in a module, on a target without calls.
 const MAX_FORCED: usize = 1_000_000;
@@ -38,13 +40,18 @@ pub(super) fn run(description: &Description, module: &mut Module) -> Result<()> 
                 let is_worthwhile = |&(at, added): &(usize, usize)| {
                     let is_only_use =
                         module.functions[at].visibility == Visibility::Private && mentions_before[at] == 1;
-                    is_forced || (added <= SMALL || is_only_use) && size + added <= MAX_CALLER
+                    // Whoever has optimized the caller has left the call for a reason, unless it takes as much code.
+                    let pays = match function.keeps_size {
+                        true => added <= inst.operands.len() + CALL || is_only_use && added <= SMALL,
+                        false => added <= SMALL || is_only_use,
+                    };
+                    is_forced || pays && size + added <= MAX_CALLER
                 };
                 match callee(&inst).and_then(|at| Some((at, sizes[at]?))).filter(is_worthwhile) {
                     Some((_, added)) if is_forced && copied + added > MAX_FORCED => {
                         return Err(refusal(&inst, &format!("that makes more than {MAX_FORCED} instructions")));
                     }
-                    None if is_forced && inst.is_call(description) => {
+                    None if is_forced && inst.is_call(description) && !description.is(inst.op, CoreOp::Assembly) => {
                         let reason = match callee(&inst).map(|at| &module.functions[at]) {
                             Some(it) if it.is_declaration() => format!("`{}` is not defined here", it.name),
                             Some(it) => format!("`{}` is recursive", it.name),

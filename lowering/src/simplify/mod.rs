@@ -5,8 +5,10 @@
 
 mod addresses;
 mod branches;
+mod bytes;
 mod costs;
 mod dialects;
+mod extensions;
 mod inline;
 mod launch;
 mod loops;
@@ -36,6 +38,10 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
         launch::run(description, function);
         branches::run(description, function);
         spaces::infer(description, function);
+        if description.gpu().is_none() && function.keeps_size {
+            bytes::run(description, function);
+            extensions::run(description, function);
+        }
         Ok(())
     })?;
     spaces::settle_constants(description, module);

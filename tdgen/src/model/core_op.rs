@@ -63,6 +63,8 @@ pub enum CoreOp {
     LowHalf,
     HighHalf,
     JoinHalves,
+    // reversals.tdl
+    ByteSwap,
     // float.tdl
     Fadd,
     Fsub,

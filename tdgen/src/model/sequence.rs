@@ -50,6 +50,10 @@ pub enum SequenceRole {
     Call,
     /// `(callee: pointer)`
     CallIndirect,
+    /// `(callee: symbol)`: a jump to a function. Optional, as is the next.
+    TailCall,
+    /// `(callee: pointer)`
+    TailCallIndirect,
     /// `()`
     Return,
     /// `()`

@@ -34,13 +34,18 @@ pub(super) struct Declarations<'d> {
     stated: FxHashSet<Instruction>,
     types: FxHashMap<Type, Word>,
     names: FxHashMap<Word, String>,
+    /// The storage class and the pointee of each pointer type.
+    pointers: FxHashMap<Word, (StorageClass, Word)>,
+    /// The value of each integer constant, and the type of each null.
+    integers: FxHashMap<Word, i128>,
+    nulls: FxHashMap<Word, Word>,
 }
 
 impl<'d> Declarations<'d> {
     pub fn new(description: &'d Description) -> Outcome<Self> {
         let (target, values) = description.target().zip(description.values()).ok_or("SPIR-V has no registers")?;
         let type_names = values.types.iter().map(|&(ty, _)| (ty.to_string(), ty)).collect();
-        let (built_ins, globals, shared, stated, types, names) = Default::default();
+        let (built_ins, globals, shared, stated, types, names, pointers, integers, nulls) = Default::default();
         let used = FeatureSet(target.fixed_features.0 & description.enabled.0);
         let module = Module::new();
         Ok(Declarations {
@@ -57,6 +62,9 @@ impl<'d> Declarations<'d> {
             stated,
             types,
             names,
+            pointers,
+            integers,
+            nulls,
         })
     }
 
@@ -127,7 +135,7 @@ impl<'d> Declarations<'d> {
         self.note(Op::Name, vec![Operand::IdRef(id), name.into()]);
     }
 
-    fn name_of(&self, id: Word) -> &str {
+    pub fn name_of(&self, id: Word) -> &str {
         self.names.get(&id).map_or("", String::as_str)
     }
 
@@ -168,7 +176,32 @@ impl<'d> Declarations<'d> {
 
     pub fn pointer(&mut self, class: StorageClass, pointee: Word) -> Word {
         let name = format!("{}_{class:?}", self.name_of(pointee));
-        self.shared(Op::TypePointer, None, vec![class.into(), Operand::IdRef(pointee)], name.trim_start_matches('_'))
+        let id = self.shared(
+            Op::TypePointer,
+            None,
+            vec![class.into(), Operand::IdRef(pointee)],
+            name.trim_start_matches('_'),
+        );
+        self.pointers.insert(id, (class, pointee));
+        id
+    }
+
+    pub fn class_of(&self, pointer: Word) -> Option<StorageClass> {
+        self.pointers.get(&pointer).map(|&(class, _)| class)
+    }
+
+    /// What a pointer type points to, if that is a number or a vector.
+    pub fn pointee(&self, pointer: Word) -> Option<Type> {
+        let (_, pointee) = self.pointers.get(&pointer)?;
+        self.types.iter().find(|(_, id)| *id == pointee).map(|(&ty, _)| ty)
+    }
+
+    pub fn integer(&self, id: Word) -> Option<i128> {
+        self.integers.get(&id).copied()
+    }
+
+    pub fn type_of_null(&self, id: Word) -> Option<Word> {
+        self.nulls.get(&id).copied()
     }
 
     /// Of at least one element.
@@ -180,7 +213,9 @@ impl<'d> Declarations<'d> {
 
     pub fn null(&mut self, ty: Word) -> Word {
         let name = format!("{}_null", self.name_of(ty));
-        self.shared(Op::ConstantNull, Some(ty), Vec::new(), &name)
+        let id = self.shared(Op::ConstantNull, Some(ty), Vec::new(), &name);
+        self.nulls.insert(id, ty);
+        id
     }
 
     /// Of a type that is no pointer.
@@ -194,12 +229,14 @@ impl<'d> Declarations<'d> {
         }
         let bits = ty.unsigned(lane(0));
         let name = if ty.is_float() { format!("{ty}_{bits:#x}") } else { format!("{ty}_{bits}") };
-        Ok(match ty.bits() {
+        let id = match ty.bits() {
             1 if bits == 0 => self.shared(Op::ConstantFalse, Some(id), Vec::new(), "false"),
             1 => self.shared(Op::ConstantTrue, Some(id), Vec::new(), "true"),
             64 => self.shared(Op::Constant, Some(id), vec![(bits as u64).into()], &name),
             _ => self.shared(Op::Constant, Some(id), vec![(bits as u32).into()], &name),
-        })
+        };
+        self.integers.extend(ty.is_int().then(|| (id, ty.signed(lane(0)))));
+        Ok(id)
     }
 
     pub fn finish(mut self) -> Outcome<Spirv> {

@@ -9,7 +9,7 @@ use tdgen::model::{AddressSpace, CoreOp, Datum, Type};
 
 use super::declarations::{Declarations, ids};
 use super::variables::Variable;
-use super::{Interface, Outcome};
+use super::{Interface, Outcome, pointees};
 use crate::ir::{Function, Global, Inst, Value};
 use crate::{Error, Result};
 
@@ -41,9 +41,12 @@ impl<'a, 'd> KernelWriter<'a, 'd> {
         let interface = Interface::new(declarations.description, function)?;
         let (entry, (ids, arrays, built_ins, locals, code)) = (declarations.fresh(), Default::default());
         let mut writer = KernelWriter { declarations, globals, function, entry, ids, arrays, built_ins, locals, code };
-        let parameters = writer.parameters(&interface).map_err(at_kernel)?;
+        let mut parameters = writer.parameters(&interface).map_err(at_kernel)?;
         let mut blocks = writer.blocks()?;
         blocks[0].instructions.splice(0..0, std::mem::take(&mut writer.locals));
+        if !writer.declarations.values.logical_pointers {
+            pointees::deduce(writer.declarations, &mut parameters, &mut blocks).map_err(at_kernel)?;
+        }
         writer.add_function(parameters, blocks);
         writer.add_entry_point(&interface).map_err(at_kernel)
     }
@@ -116,6 +119,7 @@ impl<'a, 'd> KernelWriter<'a, 'd> {
                 let operands = inst.operands.iter().map(|&operand| format!(" %{}", self.ids[operand]));
                 return self.assemble(&format!("{template} %{format}{}", operands.collect::<String>()));
             }
+            (Some(Assembly), _, [Datum::Text(text), _]) => return self.inline_assembly(inst, text),
             (Some(StackRestore), ..) => return Ok(()),
             (Some(Alloca), ..) => return Err("SPIR-V has no stack memory of a dynamic size".into()),
             (Some(Trap), ..) => return Err("SPIR-V has no way for a kernel to trap".into()),

@@ -3,11 +3,13 @@
 //! Needs a target without registers, structured control flow, and no calls. Instructions come from the ops' templates.
 //! This folder knows the container: types, constants, variables, functions, blocks, phis and merges.
 
+mod assembly;
 mod blocks;
 mod declarations;
 mod interface;
 mod kernel;
 mod parameters;
+mod pointees;
 mod template;
 mod text;
 mod variables;

@@ -72,6 +72,11 @@ impl<'a, 'd> Importer<'a, 'd> {
         {
             return Ok(values);
         }
+        if self.context.description.values().is_some() {
+            let immediates =
+                [Datum::Text(format!("{}\n{template}", text("constraints")?).into()), Datum::from_iter([])];
+            return Ok(self.code.push(self.context.description.core(CoreOp::Assembly), &values, &immediates, &types));
+        }
         let (statement, text) =
             self.place_operands(&constraints, template, &values, &types).map_err(|why| refuse(op, why))?;
         let registers = statement.inputs.iter().map(|it| it.0).chain(statement.outputs.iter().map(|it| it.0));

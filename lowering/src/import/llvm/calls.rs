@@ -52,8 +52,8 @@ impl<'d> Importer<'_, 'd> {
         if callee.as_ref().is_some_and(|callee| has_passed_through(callee.0, "returns_twice")) {
             self.code.mark_reentered();
         }
-        if keyword(op, "TailCallKind") == "musttail" {
-            return Err(refuse(op, "`musttail` is not supported"));
+        if keyword(op, "TailCallKind") == "musttail" && op.attribute("var_callee_type").is_some() {
+            return Err(refuse(op, "a `musttail` call cannot pass on variadic arguments"));
         }
         let operands = intrinsics::arguments(op);
         let (address, arguments) = operands.split_at(usize::from(callee.is_none()));

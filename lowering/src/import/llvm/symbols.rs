@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use tdgen::model::AddressSpace;
+use tdgen::model::{AddressSpace, Type};
 
 use super::convention::{Form, Plan, Port};
 use super::variadic::{Areas, NOT_DESCRIBED};
 use super::{keyword, number};
 use crate::Result;
 use crate::import::symbols::{Interface, is_defined};
+use crate::import::types::stored;
 use crate::import::{Context, gpu, refuse};
 use crate::ir::{Argument, Linkage, Mark};
 use crate::mlir::{self, Attribute, Operation, TypeKind};
@@ -123,6 +124,23 @@ pub(super) fn plan_of(context: &Context, function: Operation) -> Result<(Plan, O
     Ok((plan, areas.transpose()?))
 }
 
+/// A pointer to so many bytes that are `dereferenceable` can be given data, of the widest scalar that it is used for.
+fn buffer(context: &Context, function: Operation, at: usize) -> Option<Argument> {
+    let attributes = *function.attribute("arg_attrs")?.array()?.get(at)?;
+    let is_plain = ["llvm.byval", "llvm.sret"].iter().all(|name| attributes.entry(name).is_none());
+    let bytes = u64::try_from(attributes.entry("llvm.dereferenceable").filter(|_| is_plain)?.integer()?).ok()?;
+    let pointer = *function.regions().first()?.entry()?.arguments().get(at)?;
+    let accessed = |user: Operation| match user.name() {
+        "llvm.getelementptr" => user.attribute("elem_type")?.held_type(),
+        "llvm.load" | "llvm.atomicrmw" => Some(user.results()[0].ty()),
+        "llvm.store" => Some(user.operands()[0].ty()),
+        _ => None,
+    };
+    let lanes = pointer.users().filter_map(|user| context.described.ty(&*accessed(user)?).ok()).map(Type::lane);
+    let element = lanes.filter(|&lane| stored(lane) == lane && !lane.is_pointer()).max().unwrap_or(Type::I8);
+    Some(Argument::Buffer { element, shape: vec![bytes.div_ceil(element.bytes().max(1).into())] })
+}
+
 pub fn interface(context: &Context, function: Operation) -> Result<Interface> {
     let convention = keyword(function, "CConv");
     if is_kernel(function) && context.gpu.is_none() {
@@ -142,8 +160,9 @@ pub fn interface(context: &Context, function: Operation) -> Result<Interface> {
         (Form::Parts | Form::Extended(_), &[ty]) if passage.padding.is_empty() => Argument::Value(ty),
         _ => Argument::Opaque,
     };
+    let argument = |(at, passage)| buffer(context, function, at).unwrap_or_else(|| source(passage));
     let mut interface = Interface {
-        source_arguments: plan.arguments.iter().map(source).collect(),
+        source_arguments: plan.arguments.iter().enumerate().map(argument).collect(),
         source_results: plan.result.iter().map(source).collect(),
         kernel: context.gpu.map_or(Ok(None), |_| gpu::module::kernel(function))?,
         ..Interface::default()
