@@ -9,6 +9,7 @@ use itertools::Itertools;
 use strum::IntoEnumIterator;
 
 use super::Elaborator;
+use super::guests::Host;
 use super::names::Namespace;
 use super::scope::Env;
 use crate::check;
@@ -131,18 +132,20 @@ impl Elaborator<'_> {
             self.incomplete = true;
             return;
         }
-        let mut dialects = Vec::new();
+        let (mut dialects, mut host) = (Vec::new(), None);
         for (root, file) in roots.iter().zip(files) {
             let dialect = match (root, file) {
                 (Root::Shipped(name), _) => self.load_named(name, None),
                 (Root::File(_), file) => file.ok_or(Problem::SILENT).and_then(|file| self.load_dialect(file, None)),
             };
             dialects.extend(self.report(dialect));
+            host = host.or_else(|| Host::of(&self.description, &self.subjects));
         }
         let description = &mut self.description;
         let own_target = |dialect: &DialectId| description.targets.iter().position(|target| target.dialect == *dialect);
         description.chosen_target = dialects.iter().find_map(own_target).unwrap_or(0);
         description.enabled = description.target().map(|target| target.features).unwrap_or_default();
+        host.into_iter().for_each(|host| self.strip_guests(host));
     }
 
     fn find_core_ops(&mut self, core: DialectId) -> Outcome<()> {

@@ -11,6 +11,7 @@ mod definitions;
 mod evaluate;
 mod fields;
 mod fold;
+mod guests;
 mod infer;
 mod items;
 mod legalize;
