@@ -72,13 +72,17 @@ impl<'d> Extraction<'_, 'd> {
             }
             let siblings = graph.nodes(class).iter().filter_map(|node| node.operands.first());
             let siblings = siblings.flat_map(|&operand| graph.users(operand).take(2 * NEIGHBOURS));
-            let nearby: Vec<Id> = neighbours.iter().copied().chain(siblings).collect();
+            // Where the leader absorbs a load, its partners may not have absorbed theirs.
+            let absorbs = graph.nodes(class).iter().all(|node| node.site.is_none());
+            let absorbing = neighbours.iter().filter(|_| absorbs).flat_map(|&load| graph.users(load).take(2));
+            let nearby: Vec<Id> = neighbours.iter().copied().chain(siblings).chain(absorbing).collect();
             let groups = selector.groups(graph, class, &nearby, is_free);
             let groups = groups.into_iter().flat_map(|Group { instruction, outputs }| {
                 forms(instruction).into_iter().map(move |instruction| Group { instruction, outputs: outputs.clone() })
             });
             let moves = |group: &Group| self.moves_for(&way_of(group.instruction.clone(), 0));
-            for group in groups.sorted_by_key(|group| (std::cmp::Reverse(group.outputs.len()), moves(group))) {
+            let size = |group: &Group| (group.outputs.len(), group.instruction.sites.len());
+            for group in groups.sorted_by_key(|group| (std::cmp::Reverse(size(group)), moves(group))) {
                 // A value that must lie in two runs of registers needs a copy, which undoes the gain.
                 let members = || tuple_members(graph, &group.instruction, &group.outputs);
                 let needs_copies = !members().all_unique() || members().any(|member| in_tuples.contains(&member));
