@@ -18,6 +18,7 @@ const NEIGHBOURS: usize = 4;
 struct Readers {
     floating: usize,
     last_pinned: Option<Site>,
+    is_loaded_from: bool,
 }
 
 /// For each class, a site that dominates all that need it.
@@ -174,12 +175,15 @@ impl<'d> Extraction<'_, 'd> {
     /// Whether the group could overwrite `operand` without a copy, which would undo its gain.
     fn dies_in(&self, group: &Group, operand: Id, site: Site, readers: &[Readers]) -> bool {
         let sites = &self.ways.skeleton.sites;
-        let Readers { floating, last_pinned } = readers[usize::from(operand)];
+        let Readers { floating, last_pinned, is_loaded_from } = readers[usize::from(operand)];
         let absorbed = group.outputs.iter().map(|&output| self.chosen(output));
         let absorbed = absorbed.filter(|way| way.site.is_none() && way.classes().contains(&operand)).count();
         let is_covered = |last: Site| last <= site || group.instruction.sites.contains(&last);
         let in_same_loop = |&ready: &Site| sites.loop_depth(ready) == sites.loop_depth(site);
+        // The next load would have to wait for whatever this store waits for.
+        let holds_up_loads = is_loaded_from && group.instruction.sites.iter().any(|&it| sites.is_observable(it));
         floating <= absorbed
+            && !holds_up_loads
             && last_pinned.is_none_or(is_covered)
             && self.ways.of(operand).ready.iter().all(in_same_loop)
     }
@@ -192,6 +196,8 @@ impl<'d> Extraction<'_, 'd> {
             let readers = &mut readers[usize::from(class)];
             readers.floating += usize::from(site.is_none());
             readers.last_pinned = readers.last_pinned.max(site);
+            let inst = site.and_then(|site| self.ways.skeleton.inst_at(site));
+            readers.is_loaded_from |= inst.is_some_and(|it| self.ways.graph.description().ops[it.op].effects.reads);
         }
         readers
     }

@@ -40,6 +40,8 @@ impl<'a, 'd> Importer<'a, 'd> {
         let declaration = interface.declare(op, symbol.name.clone(), context.gpu.is_some());
         let body = op.regions()[0];
         let Some(entry) = body.entry().filter(|_| is_defined(op)) else { return Ok(declaration) };
+        // What comes as LLVM IR has been unrolled as far as its producer saw fit.
+        let declaration = Function { keeps_size: op.dialect() == "llvm", ..declaration };
         let code = Builder::new(context.description, declaration, context.gpu.is_some());
         let values = FxHashMap::default();
         let mut importer = Importer {
@@ -61,8 +63,7 @@ impl<'a, 'd> Importer<'a, 'd> {
         importer.attributions(op, attributions)?;
         importer.region(body, None)?;
         let unaliased = importer.unaliased(op, arguments, &parameters);
-        // What comes as LLVM IR has been unrolled as far as its producer saw fit.
-        Ok(Function { unaliased, keeps_size: op.dialect() == "llvm", ..importer.code.finish() })
+        Ok(Function { unaliased, ..importer.code.finish() })
     }
 
     /// A memref is read and written through the second of its two pointers.

@@ -1,5 +1,7 @@
 //! The one IR that every stage reads and leaves: SSA with block parameters, whose ops all come from the description.
 
+mod accesses;
+mod aliases;
 mod cfg;
 mod constants;
 mod editor;
@@ -11,8 +13,11 @@ mod physical;
 mod place;
 mod renumber;
 mod unused;
+mod variables;
 mod waves;
 
+pub use accesses::{Access, Address, Addresses};
+pub use aliases::{Aliases, Object};
 pub use cfg::{Cfg, Loop, LoopId};
 pub use constants::Constants;
 pub use editor::Editor;

@@ -4,8 +4,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdgen::Description;
 
+use super::memory::Memory;
 use super::pressure::Footprints;
 use crate::ir::{Block, BlockData, Value};
+
+/// Where the description has no processor.
+const ISSUE_WIDTH: u32 = 2;
 
 #[derive(Clone, Default)]
 pub struct Node {
@@ -15,10 +19,16 @@ pub struct Node {
     pub outlasts: SmallVec<[usize; 2]>,
     /// The longest chain of latencies that leads to it.
     pub depth: u32,
+    /// Its pipe, and for how many steps it keeps that from the next instruction.
+    pub pipe: Option<(usize, u32)>,
+    /// It makes no code.
+    pub is_view: bool,
 }
 
 pub struct Graph {
     pub nodes: Vec<Node>,
+    /// How many instructions start in one cycle.
+    pub issue_width: u32,
 }
 
 /// Instructions that may pass each other, but not the barriers between which they lie.
@@ -41,8 +51,14 @@ impl Lane {
 }
 
 impl Graph {
-    pub fn new(description: &Description, footprints: &Footprints, block: Block, data: &BlockData) -> Graph {
-        let (mut code, mut memory, mut flags) = (Lane::default(), Lane::default(), Lane::default());
+    pub fn new(
+        description: &Description,
+        footprints: &Footprints,
+        block: Block,
+        data: &BlockData,
+        mut memory: Memory,
+    ) -> Graph {
+        let (mut code, mut flags, cpu) = (Lane::default(), Lane::default(), description.cpu());
         let mut nodes: Vec<Node> = Vec::with_capacity(data.insts.len());
         for (at, inst) in data.insts.iter().enumerate() {
             let (op, mut node) = (&description.ops[inst.op], Node::default());
@@ -54,11 +70,9 @@ impl Graph {
                 true => code.bar(at, &mut node),
                 false => code.join(at, &mut node),
             }
-            if op.effects.is_observable() {
-                memory.bar(at, &mut node);
-            } else if op.effects.reads || op.effects.traps {
-                memory.join(at, &mut node);
-            }
+            node.needs.extend(memory.add(at, inst).into_iter().map(|earlier| (earlier, 0)));
+            node.pipe = cpu.and_then(|cpu| cpu.timing(op).map(|timing| (timing.pipe, cpu.issue_slots(timing))));
+            node.is_view = cpu.is_some() && op.is_view();
             if !op.clobbers.is_empty() || inst.results.iter().any(|&result| footprints.is_flags(result)) {
                 flags.bar(at, &mut node);
             } else if inst.operands.iter().any(|&operand| footprints.is_flags(operand)) {
@@ -75,7 +89,7 @@ impl Graph {
                 nodes[*overwriter].outlasts.extend((*overwriter != at).then_some(at));
             }
         }
-        Graph { nodes }
+        Graph { nodes, issue_width: cpu.map_or(ISSUE_WIDTH, |cpu| cpu.issue_width) }
     }
 }
 

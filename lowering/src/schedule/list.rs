@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
+
 use super::graph::Graph;
 use super::pressure::Pressure;
 
 /// How many ready instructions of each kind are compared, so that a wide block takes linear time.
 const WINDOW: usize = 12;
-
-/// How many instructions are taken to issue in one cycle.
-const ISSUE_WIDTH: u64 = 2;
 
 /// With fewer free registers than this, pressure goes before latency. Some go to what the count does not see.
 const SLACK: i32 = 6;
@@ -59,6 +58,8 @@ struct Scheduler<'a> {
     /// Those that are ready, but wait for an overwriter.
     held: Queue,
     step: u64,
+    /// The step at which each pipe was last given an instruction.
+    pipes: FxHashMap<usize, u64>,
 }
 
 pub fn schedule(graph: &Graph, pressure: Pressure, goal: Goal) -> Schedule {
@@ -67,8 +68,8 @@ pub fn schedule(graph: &Graph, pressure: Pressure, goal: Goal) -> Schedule {
         node.needs.iter().for_each(|&(earlier, _)| progress[earlier].dependents += 1);
         node.outlasts.iter().for_each(|&reader| progress[reader].overwriters += 1);
     }
-    let mut scheduler =
-        Scheduler { graph, pressure, progress, ready: Queue::default(), held: Queue::default(), step: 0 };
+    let (ready, held, pipes) = Default::default();
+    let mut scheduler = Scheduler { graph, pressure, progress, ready, held, step: 0, pipes };
     (0..graph.nodes.len()).for_each(|at| scheduler.offer(at));
     let mut schedule = Schedule { order: Vec::with_capacity(graph.nodes.len()), excess: 0 };
     while let Some(next) = scheduler.pick(goal) {
@@ -106,9 +107,15 @@ impl Scheduler<'_> {
         }
     }
 
+    /// The first step at which it stalls neither its users nor a later instruction on its pipe.
+    fn earliest(&self, at: usize) -> u64 {
+        let free = self.graph.nodes[at].pipe.and_then(|(pipe, steps)| Some(self.pipes.get(&pipe)? + u64::from(steps)));
+        self.progress[at].earliest.max(free.unwrap_or(0))
+    }
+
     fn pick(&self, goal: Goal) -> Option<usize> {
         let queue = if self.ready.by_index.is_empty() { &self.held } else { &self.ready };
-        let stall = |at: usize| self.progress[at].earliest.saturating_sub(self.step);
+        let stall = |at: usize| self.earliest(at).saturating_sub(self.step);
         match goal {
             Goal::Source => queue.by_index.last().copied(),
             Goal::Latency => queue.window().min_by_key(|&at| {
@@ -129,8 +136,9 @@ impl Scheduler<'_> {
         self.ready.remove(at, &self.progress[at]);
         self.held.remove(at, &self.progress[at]);
         self.pressure.step_above(at);
-        let (node, issued) = (&self.graph.nodes[at], self.step.max(self.progress[at].earliest));
-        self.step = issued + 1;
+        let (node, issued) = (&self.graph.nodes[at], self.step.max(self.earliest(at)));
+        self.step = if node.is_view { self.step } else { issued + 1 };
+        self.pipes.extend(node.pipe.map(|(pipe, _)| (pipe, issued)));
         for &reader in &node.outlasts {
             let progress = &mut self.progress[reader];
             progress.overwriters -= 1;
@@ -140,7 +148,7 @@ impl Scheduler<'_> {
         }
         for &(earlier, latency) in &node.needs {
             let progress = &mut self.progress[earlier];
-            progress.earliest = progress.earliest.max(issued + ISSUE_WIDTH * u64::from(latency));
+            progress.earliest = progress.earliest.max(issued + u64::from(self.graph.issue_width) * u64::from(latency));
             progress.dependents -= 1;
             self.offer(earlier);
         }

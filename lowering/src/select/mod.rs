@@ -3,6 +3,7 @@
 //! Needs every op to be legal. Leaves instructions, and the few `core` ops that later stages spell out. Each operand is
 //! in the register class that its port wants, and flags are computed right where they are used.
 
+mod advance;
 mod flags;
 mod segments;
 mod transfers;
@@ -38,6 +39,7 @@ fn select(selector: &Selector, function: &mut Function) -> Result<()> {
     *function = cover(Budget::for_graph).or_else(|_| cover(|_| NO_BUDGET))?;
     transfers::insert(selector, function, &units.homes)?;
     flags::recompute(selector.description, function);
+    advance::run(selector.description, function);
     Ok(())
 }
 

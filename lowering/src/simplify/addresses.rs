@@ -40,6 +40,8 @@ struct Addresses<'a> {
     carried: Vec<Carried>,
     /// What goes at the end of a block once all blocks are rebuilt: a pointer's first value, or its next.
     pending: Vec<(Block, Block, Sum, i64)>,
+    /// What the present block has added to each address: a value and its factor.
+    spelled: FxHashMap<(Value, Value, i64), Value>,
 }
 
 pub(super) fn run(description: &Description, function: &mut Function) {
@@ -53,9 +55,10 @@ pub(super) fn run(description: &Description, function: &mut Function) {
             pointers: FxHashMap::default(),
         });
     }
-    let mut pass =
-        Addresses { editor: Editor::new(description, function), cfg, definitions, loops, carried, pending: Vec::new() };
+    let (editor, (pending, spelled)) = (Editor::new(description, function), Default::default());
+    let mut pass = Addresses { editor, cfg, definitions, loops, carried, pending, spelled };
     for block in pass.editor.function.blocks.keys() {
+        pass.spelled.clear();
         for mut inst in pass.editor.open(block) {
             let is_access = matches!(description.ops[inst.op].core, Some(CoreOp::Load | CoreOp::Store));
             if is_access && pass.editor.ty(inst.operands[0]).is_pointer() {
@@ -67,6 +70,7 @@ pub(super) fn run(description: &Description, function: &mut Function) {
     }
     for (block, header, sum, constant) in std::mem::take(&mut pass.pending) {
         pass.editor.go_to(block);
+        pass.spelled.clear();
         let pointer = pass.spell(&sum, constant);
         let edges = pass.editor.function.blocks[block].terminator.edges_mut();
         edges.iter_mut().filter(|edge| edge.block == header).for_each(|edge| edge.arguments.push(pointer));
@@ -127,8 +131,7 @@ impl Addresses<'_> {
             return Some(known);
         }
         let SimpleLoop { id, header, entry, latch } = carried.simple;
-        let is_invariant =
-            |value: Value| self.definitions.blocks[value].is_some_and(|home| !self.cfg.is_in_loop(home, id));
+        let is_invariant = |value: Value| self.definitions.is_invariant(&self.cfg, id, value);
         let (mut first, mut step) = (Sum { base: sum.base, terms: BTreeMap::new() }, 0_i64);
         let (mut start, mut room) = (constant, MAX_OPS);
         for (&value, &factor) in &sum.terms {
@@ -154,8 +157,11 @@ impl Addresses<'_> {
         let terms = sum.terms.iter().sorted_by_key(|&(&value, _)| depth(value));
         let (mut address, ty) = (sum.base, self.editor.ty(sum.base));
         for (&value, &factor) in terms {
-            let offset = if factor == 1 { value } else { self.editor.with_constant(CoreOp::Mul, value, factor.into()) };
-            address = self.editor.core(CoreOp::Ptradd, &[address, offset], &[], ty);
+            let editor = &mut self.editor;
+            address = *self.spelled.entry((address, value, factor)).or_insert_with(|| {
+                let offset = if factor == 1 { value } else { editor.with_constant(CoreOp::Mul, value, factor.into()) };
+                editor.core(CoreOp::Ptradd, &[address, offset], &[], ty)
+            });
         }
         let offset = (constant != 0).then(|| self.editor.constant(Type::I64, constant.into()));
         offset.map_or(address, |offset| self.editor.core(CoreOp::Ptradd, &[address, offset], &[], ty))

@@ -4,8 +4,9 @@
 
 use cranelift_entity::SecondaryMap;
 use tdgen::Description;
+use tdgen::model::CoreOp;
 
-use crate::ir::{Block, Constants, Function, Terminator, Value};
+use crate::ir::{Block, Constants, Function, Inst, Terminator, Value};
 
 /// Each round settles one level of loop nesting.
 const MAX_ROUNDS: usize = 16;
@@ -21,6 +22,21 @@ pub fn run(description: &Description, function: &mut Function) {
     join_blocks(function);
     function.sort_blocks();
     function.remove_unused(description);
+}
+
+/// For a pass that leaves variables, or copies in the form of a `bitcast` to the same type.
+pub(super) fn settle(description: &Description, function: &mut Function) {
+    function.restore_ssa(description);
+    let mut originals = SecondaryMap::<Value, Option<Value>>::new();
+    let is_copy = |inst: &&Inst| {
+        description.is(inst.op, CoreOp::Bitcast)
+            && function.values[inst.operands[0]] == function.values[inst.results[0]]
+    };
+    for copy in function.insts().filter(is_copy) {
+        originals[copy.results[0]] = originals[copy.operands[0]].or(Some(copy.operands[0]));
+    }
+    function.replace_uses(|value| originals[value].unwrap_or(value));
+    run(description, function);
 }
 
 fn fold_branches(description: &Description, function: &mut Function) {

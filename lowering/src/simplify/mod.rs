@@ -12,19 +12,24 @@ mod extensions;
 mod inline;
 mod launch;
 mod loops;
+mod memory;
 mod slots;
 mod spaces;
-mod unroll;
+mod speculate;
+mod thread;
 mod waves;
 
 pub use branches::run as tidy_branches;
 pub use dialects::lower_dialects;
+pub use loops::rotate::run as rotate_loops;
 use tdgen::Description;
 use tdgen::graph::{Budget, Graph, Id, RuleSet};
 use tdgen::model::CoreOp;
 use tdgen::selection::Instruction;
 
 use self::costs::Costs;
+use self::loops::{count_down, invariants, partial, peel, rotate, unroll};
+use self::memory::{Memory, versions};
 use crate::Result;
 use crate::egraph::{Extraction, Skeleton, Way, Ways};
 use crate::ir::{Function, Module};
@@ -46,28 +51,66 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
     })?;
     spaces::settle_constants(description, module);
     each_function(module, |function| {
-        let has_waves = description.execution_mask().is_some();
-        if has_waves {
-            slots::promote(description, function);
-            waves::straighten(description, function);
-        }
-        unroll::run(description, function);
-        slots::promote(description, function);
-        if has_waves {
-            waves::shorten(description, function)
-        } else {
-            addresses::run(description, function)
+        match (description.gpu(), description.execution_mask()) {
+            (None, _) => prepare_for_cpu(description, function),
+            (_, None) => {
+                unroll::run(description, function);
+                slots::promote(description, function);
+                addresses::run(description, function);
+            }
+            (_, Some(_)) => {
+                slots::promote(description, function);
+                waves::straighten(description, function);
+                unroll::run(description, function);
+                slots::promote(description, function);
+                waves::shorten(description, function);
+            }
         }
         if let Some(rewritten) = rewrite(description, &rules, &costs, function) {
             *function = rewritten;
         }
         branches::run(description, function);
-        if has_waves {
-            waves::merge_accesses(description, function);
+        match (description.gpu(), description.execution_mask()) {
+            (None, _) => finish_for_cpu(description, function),
+            (_, None) => {}
+            (_, Some(_)) => waves::merge_accesses(description, function),
         }
         function.unaliased.clear();
         Ok(())
     })
+}
+
+/// What lets the e-graph see more.
+fn prepare_for_cpu(description: &Description, function: &mut Function) {
+    slots::hoist(description, function);
+    slots::promote(description, function);
+    if function.blocks.len() > 1 && !function.keeps_size {
+        speculate::run(description, function);
+        thread::run(description, function);
+        rotate::run(description, function);
+        thread::run(description, function);
+        invariants::run(description, function);
+        peel::run(description, function);
+        unroll::run(description, function);
+        slots::promote(description, function);
+    }
+    addresses::run(description, function);
+    Memory::new(description, &[]).remove_redundant(function);
+    count_down::run(description, function);
+}
+
+/// What needs equal addresses to be one value, and loops to have their final size.
+fn finish_for_cpu(description: &Description, function: &mut Function) {
+    let mut memory = Memory::new(description, &[]);
+    memory.remove_redundant(function);
+    if function.keeps_size || function.blocks.len() == 1 || description.cpu().is_none() {
+        return memory.pair_up(function);
+    }
+    memory.leave_loops(function);
+    let rolled = function.clone();
+    partial::run(description, function);
+    versions::run(description, function, rolled);
+    count_down::run(description, function);
 }
 
 /// `None` if the cheapest form cannot be put in order. The function is then right as it is.

@@ -49,6 +49,14 @@ pub(super) fn promote(description: &Description, function: &mut Function) {
     branches::run(description, function);
 }
 
+/// Moves each slot to the entry, since the copies of a block must share it.
+pub(super) fn hoist(description: &Description, function: &mut Function) {
+    let is_slot = |inst: &mut Inst| description.is(inst.op, CoreOp::Slot);
+    let mut slots = Vec::new();
+    function.blocks.values_mut().for_each(|block| slots.extend(block.insts.extract_if(.., is_slot)));
+    function.blocks[Block::ENTRY].insts.splice(0..0, slots);
+}
+
 /// The address and type of a load or store.
 fn accessed(description: &Description, function: &Function, inst: &Inst) -> Option<(Value, Type)> {
     match description.ops[inst.op].core? {

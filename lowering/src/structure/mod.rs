@@ -3,13 +3,12 @@
 //! Needs legal ops. Adds only `const`, `poison` and `xor` at `i1`, `const` and `ult` at `i32`, and a `select` where it
 //! is legal. `regions.rs` states the shapes that it leaves, and `uniformity.rs` which values the lanes of a wave share.
 //!
-//! In order: `tidy`, `irreducible`, `rotate`, `tidy` again, and `nest`, which does the main work.
+//! In order: `tidy`, `irreducible`, the rotation of loops, `tidy` again, and `nest`, which does the main work.
 
 mod irreducible;
 mod nest;
 mod pending;
 mod regions;
-mod rotate;
 mod scopes;
 mod speculate;
 mod tidy;
@@ -50,7 +49,7 @@ pub(crate) fn nested_copy(description: &Description, function: &Function) -> Fun
 fn restructure(description: &Description, coverage: &Coverage, function: &mut Function) {
     tidy::run(description, function);
     irreducible::give_cycles_one_entry(description, function);
-    rotate::run(description, function);
+    crate::simplify::rotate_loops(description, function);
     tidy::run(description, function);
     *function = nest::run(coverage, function);
     function.sort_blocks();

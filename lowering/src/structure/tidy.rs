@@ -19,19 +19,10 @@ pub(super) fn run(description: &Description, function: &mut Function) {
     skip_empty_blocks(function);
     for block in function.blocks.keys() {
         if matches!(function.blocks[block].terminator.edges(), [yes, no] if yes.block == no.block) {
-            split_edge(function, block, 0);
+            function.split_edge(block, 0);
         }
     }
     function.sort_blocks();
-}
-
-/// Puts a new block on an edge. The arguments move to the new block's own edge.
-pub(super) fn split_edge(function: &mut Function, from: Block, at: usize) -> Block {
-    let between = Edge::to(function.blocks.next_key());
-    let from = &mut function.blocks[from];
-    let terminator = Terminator::Jump(mem::replace(&mut from.terminator.edges_mut()[at], between));
-    let location = from.location.clone();
-    function.blocks.push(BlockData { terminator, location, ..BlockData::default() })
 }
 
 fn hoist_constants(description: &Description, function: &mut Function) {

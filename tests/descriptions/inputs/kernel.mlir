@@ -2,7 +2,12 @@
 func.func @kernel(%a: memref<1024xi8>, %b: memref<1024xi8>, %distance: memref<8xi16>, %folded: memref<16xi8>) {
   %start = arith.constant 0 : index
   %step = arith.constant 16 : index
-  %end = arith.constant 1024 : index
+  // With a count that is not known, one loop keeps single rounds.
+  %least = arith.constant 1008 : index
+  %byte = memref.load %a[%start] : memref<1024xi8>
+  %bits = arith.index_castui %byte : i8 to index
+  %extra = arith.andi %bits, %step : index
+  %end = arith.addi %least, %extra : index
   %most = arith.constant dense<255> : vector<16xi16>
   %no_distance = arith.constant dense<0> : vector<8xi16>
   %nothing = arith.constant dense<0> : vector<16xi8>

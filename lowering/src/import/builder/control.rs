@@ -12,6 +12,9 @@ type Case = (i128, Block, Parts);
 /// Up to this many cases are tested one by one, and more are halved.
 const LINEAR_CASES: usize = 3;
 
+/// Cases are sparse if there is at most one for so many values.
+const SPARSE: i128 = 4;
+
 /// From `start` up to, but without, `end`.
 #[derive(Clone, Copy)]
 pub struct Range {
@@ -90,6 +93,27 @@ impl Builder<'_> {
         self.enter(join).first().copied()
     }
 
+    /// `values`, or what `update` makes of them if the condition holds.
+    pub fn update_if(
+        &mut self,
+        condition: Value,
+        values: &[Value],
+        update: impl FnOnce(&mut Self, &[Value]) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let (head, arm) = (self.block, self.new_block(&[]));
+        self.enter(arm);
+        let mut updated = update(self, values);
+        let changed = (0..values.len()).filter(|&at| updated[at] != values[at]);
+        let (changed, old, new): (Vec<usize>, Vec<Value>, Vec<Value>) =
+            changed.map(|at| (at, values[at], updated[at])).collect();
+        let join = self.new_block(&self.function.types(&old));
+        self.jump(join, &new);
+        self.enter(head);
+        self.branch(condition, (arm, &[]), (join, &old));
+        changed.into_iter().zip(self.enter(join)).for_each(|(at, parameter)| updated[at] = parameter);
+        updated
+    }
+
     /// The indices from zero up to `end`.
     pub fn range_to(&mut self, end: Value) -> Range {
         Range { start: self.index(0), end, step: self.index(1), unsigned: false }
@@ -120,17 +144,46 @@ impl Builder<'_> {
         cases.iter_mut().for_each(|case| case.0 = ty.signed(case.0));
         cases.sort_by_key(|case| case.0);
         cases.dedup_by_key(|case| case.0);
-        self.search(key, &cases, default);
+        cases.retain(|case| (case.1, &case.2[..]) != default);
+        self.filter(key, &cases, default);
+        let runs: Vec<&[Case]> = cases.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1 && a.2 == b.2).collect();
+        self.search(key, &runs, default);
     }
 
-    fn search(&mut self, key: Value, cases: &[Case], default: Target) {
-        let test = |code: &mut Self, op, case: &Case| {
-            let bound = code.constant(code.ty(key), Datum::Int(case.0));
-            code.compare(op, key, bound)
-        };
-        if cases.len() > LINEAR_CASES {
-            let (low, high) = cases.split_at(cases.len() / 2);
-            let (is_low, blocks) = (test(self, CoreOp::Slt, &high[0]), [self.new_block(&[]), self.new_block(&[])]);
+    /// Where the cases are few of the values in a short range, one bit test sends the others to the default.
+    fn filter(&mut self, key: Value, cases: &[Case], default: Target) {
+        let ([first, .., last], ty) = (cases, self.ty(key)) else { return };
+        let low = if first.0 >= 0 && last.0 < 64 { 0 } else { first.0 };
+        let is_sparse = last.0.checked_sub(low).is_some_and(|span| span < 64 && span >= SPARSE * cases.len() as i128);
+        if !is_sparse
+            || cases.len() <= LINEAR_CASES
+            || !(8..=64).contains(&ty.bits())
+            || self.on_gpu
+            || self.function.keeps_size
+        {
+            return;
+        }
+        let [low_key, limit] = [low, 64].map(|it| self.constant(ty, Datum::Int(it)));
+        let index = self.binary(CoreOp::Sub, key, low_key);
+        let (is_near, [near, wanted]) =
+            (self.compare(CoreOp::Ult, index, limit), [(); 2].map(|()| self.new_block(&[])));
+        self.branch(is_near, (near, &[]), default);
+        self.enter(near);
+        let index = if ty == Type::I64 { index } else { self.op(CoreOp::Zext, &[index], &[], Type::I64) };
+        let members = self.index(cases.iter().fold(0_i128, |bits, case| bits | 1 << (case.0 - low)));
+        let shifted = self.binary(CoreOp::Lshr, members, index);
+        let is_member = self.convert(shifted, Type::I1);
+        self.branch(is_member, (wanted, &[]), default);
+        self.enter(wanted);
+    }
+
+    /// Each run holds neighbouring keys with one target.
+    fn search(&mut self, key: Value, runs: &[&[Case]], default: Target) {
+        let ty = self.ty(key);
+        if runs.len() > LINEAR_CASES {
+            let (low, high) = runs.split_at(runs.len() / 2);
+            let bound = self.constant(ty, Datum::Int(high[0][0].0));
+            let (is_low, blocks) = (self.compare(CoreOp::Slt, key, bound), [self.new_block(&[]), self.new_block(&[])]);
             self.branch(is_low, (blocks[0], &[]), (blocks[1], &[]));
             for (block, half) in blocks.into_iter().zip([low, high]) {
                 self.enter(block);
@@ -138,9 +191,16 @@ impl Builder<'_> {
             }
             return;
         }
-        for case in cases {
-            let (matches, next) = (test(self, CoreOp::Eq, case), self.new_block(&[]));
-            self.branch(matches, (case.1, &case.2), (next, &[]));
+        for run in runs {
+            let (first, next) = (self.constant(ty, Datum::Int(run[0].0)), self.new_block(&[]));
+            let matches = if run.len() == 1 {
+                self.compare(CoreOp::Eq, key, first)
+            } else {
+                let index = self.binary(CoreOp::Sub, key, first);
+                let last = self.constant(ty, Datum::Int(run.len() as i128 - 1));
+                self.compare(CoreOp::Ule, index, last)
+            };
+            self.branch(matches, (run[0].1, &run[0].2), (next, &[]));
             self.enter(next);
         }
         self.jump(default.0, default.1);

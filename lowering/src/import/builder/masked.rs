@@ -3,7 +3,7 @@
 //! A constant mask leaves no test. Otherwise one test finds the usual case that every lane is on.
 
 use itertools::Itertools;
-use tdgen::model::{CoreOp, Type};
+use tdgen::model::{CoreOp, Datum, Type};
 
 use super::{Axis, Builder, Tile};
 use crate::import::types::stored;
@@ -11,6 +11,9 @@ use crate::ir::Value;
 
 /// So many lanes at most pass through the branches of a lane-by-lane read together.
 const CHUNK_LANES: u32 = 16;
+
+/// A mask with so many lanes is tested as an integer.
+const PACKED_LANES: std::ops::RangeInclusive<u32> = 4..=64;
 
 /// A write stores its data and gives nothing. A read gives its data with the lanes that were touched replaced.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,8 +51,30 @@ impl Builder<'_> {
         match mask {
             None => self.truth(true),
             Some(mask) if self.known[mask].is_some() => self.truth(self.known(mask).is_some_and(|lanes| lanes != 0)),
+            Some(mask) if let Some(bits) = self.packed(mask) => {
+                let ones = self.constant(self.ty(bits), Datum::Int(-1));
+                self.compare(CoreOp::Eq, bits, ones)
+            }
             Some(mask) => self.reduce(CoreOp::ReduceAnd, mask),
         }
+    }
+
+    /// The mask as the bits of an integer, which a CPU tests without a move from its vector unit for each.
+    fn packed(&mut self, mask: Value) -> Option<Value> {
+        let lanes = self.ty(mask).lanes;
+        let ty =
+            Type::int(lanes).filter(|_| PACKED_LANES.contains(&lanes) && !self.on_gpu && self.known[mask].is_none())?;
+        Some(self.bitcast(mask, ty))
+    }
+
+    /// `bits` is the mask, if it is packed.
+    fn is_on(&mut self, mask: Value, bits: Option<Value>, lane: u32) -> Value {
+        let Some(bits) = bits else { return self.slice(mask, lane, 1) };
+        let word = if self.ty(bits).bits() > 32 { Type::I64 } else { Type::I32 };
+        let bits = if self.ty(bits) == word { bits } else { self.op(CoreOp::Zext, &[bits], &[], word) };
+        let [own, zero] = [1 << lane, 0].map(|it| self.constant(word, Datum::Int(it)));
+        let bit = self.binary(CoreOp::And, bits, own);
+        self.compare(CoreOp::Ne, bit, zero)
     }
 
     fn row_by_row(&mut self, direction: Direction, tile: &Tile, outer: Axis, data: Value) -> Option<Value> {
@@ -126,21 +151,28 @@ impl Builder<'_> {
         let held = stored(ty);
         let slot = self.slot(held.bytes().into(), held.bytes().next_power_of_two().min(16).into());
         self.store(slot, data);
-        let (from, to) = if direction == Direction::Read { (base, slot) } else { (slot, base) };
+        let mut ends = if direction == Direction::Read { [base, slot] } else { [slot, base] }.to_vec();
         let zero = self.index(0);
         let count = self.binary(CoreOp::Smax, count, zero);
         for lanes in (0..=(ty.lanes - 1).ilog2()).rev().map(|bit| 1u32 << bit) {
             let [bit, higher_bits] = [i128::from(lanes), -2 * i128::from(lanes)].map(|bits| self.index(bits));
             let bit = self.binary(CoreOp::And, count, bit);
-            let present = self.compare(CoreOp::Ne, bit, zero);
-            let copy = |code: &mut Self| {
-                let done = code.binary(CoreOp::And, count, higher_bits);
-                let offset = code.scale(done, held.lane().bytes());
-                let (from, to) = (code.offset(from, offset), code.offset(to, offset));
-                code.copy_piece(from, to, held.with_lanes(lanes));
-                None
-            };
-            self.either(present, copy, |_| None);
+            let (present, piece) = (self.compare(CoreOp::Ne, bit, zero), held.with_lanes(lanes));
+            ends = self.update_if(present, &ends, |code, ends| match code.on_gpu {
+                // There, a pointer that depends on a branch is dear.
+                true => {
+                    let done = code.binary(CoreOp::And, count, higher_bits);
+                    let offset = code.scale(done, held.lane().bytes());
+                    let (from, to) = (code.offset(ends[0], offset), code.offset(ends[1], offset));
+                    code.copy_piece(from, to, piece);
+                    ends.to_vec()
+                }
+                false => {
+                    code.copy_piece(ends[0], ends[1], piece);
+                    let step = code.index(piece.bytes());
+                    ends.iter().map(|&end| code.offset(end, step)).collect()
+                }
+            });
         }
         (direction == Direction::Read).then(|| self.load(slot, ty))
     }
@@ -185,7 +217,29 @@ impl Builder<'_> {
             std::mem::replace(&mut next, following)
         };
         let whole = |code: &mut Self| code.whole_tile(direction, base, &[axis], data);
-        self.either(all_on, whole, |code| code.lane_by_lane(direction, Some(mask), data, &mut address))
+        self.either(all_on, whole, |code| match code.packed(mask) {
+            Some(bits) => code.advancing(direction, [base, stride], [mask, bits], data),
+            None => code.lane_by_lane(direction, Some(mask), data, &mut address),
+        })
+    }
+
+    /// The pointer moves on where a lane is touched, so that one instruction can do both.
+    fn advancing(
+        &mut self,
+        direction: Direction,
+        [mut next, stride]: [Value; 2],
+        [mask, bits]: [Value; 2],
+        mut data: Value,
+    ) -> Option<Value> {
+        for at in 0..self.ty(data).lanes {
+            let is_on = self.is_on(mask, Some(bits), at);
+            let touched = self.update_if(is_on, &[next, data], |code, _| {
+                let lane = code.run(direction, next, data, at, 1);
+                vec![code.offset(next, stride), lane.map_or(data, |lane| code.replace(data, lane, &[at.into()]))]
+            });
+            (next, data) = (touched[0], touched[1]);
+        }
+        direction.skipped(data)
     }
 
     fn lane_by_lane(
@@ -195,7 +249,7 @@ impl Builder<'_> {
         data: Value,
         address: &mut dyn FnMut(&mut Self, u32) -> Value,
     ) -> Option<Value> {
-        let total = self.ty(data).lanes;
+        let (total, bits) = (self.ty(data).lanes, mask.and_then(|mask| self.packed(mask)));
         let mut pieces = Vec::new();
         for first in (0..total).step_by(CHUNK_LANES as usize) {
             let lanes = CHUNK_LANES.min(total - first);
@@ -206,7 +260,7 @@ impl Builder<'_> {
             for at in 0..lanes {
                 let address = address(self, first + at);
                 let is_on = match mask {
-                    Some(mask) => self.slice(mask, first + at, 1),
+                    Some(mask) => self.is_on(mask, bits, first + at),
                     None => self.truth(true),
                 };
                 let touch = |code: &mut Self| {

@@ -6,14 +6,13 @@ mod flags;
 mod merge;
 mod narrow;
 mod offsets;
-mod rotate;
-mod speculate;
 
 pub(super) use merge::run as merge_accesses;
 use tdgen::Description;
 use tdgen::model::{CoreOp, Datum};
 
-use super::branches;
+use super::loops::rotate;
+use super::{branches, speculate};
 use crate::ir::Function;
 
 /// Leaves fewer branches, and loops that test at the bottom.
@@ -22,7 +21,6 @@ pub(super) fn straighten(description: &Description, function: &mut Function) {
     flags::run(description, function);
     branches::run(description, function);
     rotate::run(description, function);
-    branches::run(description, function);
     speculate::run(description, function);
 }
 

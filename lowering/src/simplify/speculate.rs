@@ -1,17 +1,20 @@
 //! Computes the short, pure arms of a branch whether or not they are taken, and chooses between their results.
 //!
-//! A wave whose lanes disagree runs both arms anyway, and pays for the changes of its mask as well.
+//! A wave whose lanes disagree runs both arms anyway, and pays for the changes of its mask as well. A CPU
+//! gains less, so only the shortest arms go there, and the choices count too.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use tdgen::Description;
 use tdgen::model::{CoreOp, Type};
 
-use super::super::branches;
+use super::branches;
+use super::loops::size_of;
 use crate::ir::{Block, Edge, Editor, Function, Inst, Terminator, Value};
 
 /// Of what one branch gives way to, in registers' worth of results.
 const MAX_SIZE: u32 = 32;
+const MAX_SIZE_ON_CPU: u32 = 4;
 const MAX_ROUNDS: usize = 8;
 /// How many blocks one arm may pass through.
 const MAX_BLOCKS: usize = 4;
@@ -56,12 +59,17 @@ impl Speculator<'_> {
             return None;
         };
         self.editor.go_to(head);
+        let sides = 0..if self.has_waves() { 2 } else { 0 };
         let terminator = (self.close_diamond(head, condition, &edges))
-            .or_else(|| (0..2).find_map(|side| self.absorb(head, condition, &edges, side)))?;
+            .or_else(|| sides.into_iter().find_map(|side| self.absorb(head, condition, &edges, side)))?;
         terminator.edges().iter().for_each(|edge| self.entries[edge.block] += 1);
         edges.iter().for_each(|edge| self.entries[edge.block] -= 1);
         self.editor.function.blocks[head].terminator = terminator;
         Some(())
+    }
+
+    fn has_waves(&self) -> bool {
+        self.editor.description.execution_mask().is_some()
     }
 
     /// `None` unless the block may run where it did not.
@@ -70,7 +78,10 @@ impl Speculator<'_> {
         let size = |inst: &Inst| {
             let op = &description.ops[inst.op];
             let is_slow = op.library.is_some() || matches!(op.core, Some(CoreOp::Fdiv | CoreOp::Sqrt));
-            let registers = inst.results.iter().map(|&result| self.editor.ty(result).bytes().div_ceil(4)).sum();
+            let registers = match self.has_waves() {
+                true => inst.results.iter().map(|&result| self.editor.ty(result).bytes().div_ceil(4)).sum(),
+                false => size_of(description, self.editor.function, inst) as u32,
+            };
             (op.effects.is_pure() && !is_slow).then_some(if inst.operands.is_empty() { 0 } else { registers })
         };
         self.editor.function.blocks[block].insts.iter().map(size).sum()
@@ -94,9 +105,24 @@ impl Speculator<'_> {
     fn close_diamond(&mut self, head: Block, condition: Value, edges: &[Edge; 2]) -> Option<Terminator> {
         let [yes, no] = [0, 1].map(|side| self.path(head, &edges[side]));
         let meeting = |&(block, size): &(Block, u32)| Some((block, size + no.iter().find(|it| it.0 == block)?.1));
-        let (merge, _) = yes.iter().find_map(meeting).filter(|&(_, size)| size <= MAX_SIZE)?;
+        let (merge, size) = yes.iter().find_map(meeting)?;
+        let fits = match self.has_waves() {
+            true => size <= MAX_SIZE,
+            false => size + self.choices(merge, [(&edges[0], &yes), (&edges[1], &no)])? <= MAX_SIZE_ON_CPU,
+        };
+        fits.then_some(())?;
         let [yes, no] = [0, 1].map(|side| self.copy_until(edges[side].clone(), merge));
         Some(Terminator::Jump(self.choose(condition, &yes, &no)))
+    }
+
+    /// How many scalars the two arms pass differently. `None` if a vector is among them.
+    fn choices(&self, merge: Block, arms: [(&Edge, &Vec<(Block, u32)>); 2]) -> Option<u32> {
+        let [yes, no] = arms.map(|(first, path)| {
+            let onward = path.iter().flat_map(|it| self.editor.function.blocks[it.0].terminator.edges());
+            std::iter::once(first).chain(onward).find(|edge| edge.block == merge)
+        });
+        let differing = yes?.arguments.iter().zip(&no?.arguments).filter(|(a, b)| a != b);
+        differing.map(|(&value, _)| (!self.editor.ty(value).is_vector()).then_some(1)).sum()
     }
 
     fn copy_until(&mut self, mut edge: Edge, merge: Block) -> Edge {
