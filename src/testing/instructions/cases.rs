@@ -38,7 +38,7 @@ impl<'a> Experiment<'a> {
     /// `None` if no operands are found at which the meaning is defined.
     pub fn new(description: &Description, probe: &'a Probe) -> Option<Self> {
         let tolerance = probe.tolerance(description);
-        let mut drawer = Drawer { description, probe, tolerance, random: Rng::with_seed(probe.seed) };
+        let mut drawer = Drawer { description, probe, tolerance, random: Rng::with_seed(probe.seed), drawn: 0 };
         let groups = (0..probe.cases / probe.shape.lanes).map(|group| drawer.group(group));
         Some(Experiment { probe, cases: groups.collect::<Option<Vec<_>>>()?.concat() })
     }
@@ -49,13 +49,15 @@ struct Drawer<'a> {
     probe: &'a Probe,
     tolerance: Tolerance,
     random: Rng,
+    /// How many sets of inputs it has drawn.
+    drawn: usize,
 }
 
 impl Drawer<'_> {
     fn group(&mut self, group: u32) -> Option<Vec<Case>> {
         let lanes = self.probe.shape.lanes as usize;
         let mut inputs = (0..lanes).map(|_| self.inputs()).collect_vec();
-        let is_poison = |case: &Case| case.outputs.iter().any(|it| it.lanes.iter().all(Result::is_err));
+        let is_poison = |case: &Case| case.outputs.first().is_some_and(|it| it.lanes.iter().all(Result::is_err));
         for attempt in 0..TRIES {
             for input in (0..self.probe.inputs).filter(|&at| self.probe.is_uniform(self.description, at)) {
                 (1..lanes).for_each(|lane| inputs[lane][input] = inputs[0][input].clone());
@@ -63,7 +65,10 @@ impl Drawer<'_> {
             let is_bad = match self.evaluate(group, &inputs) {
                 Some(cases) if attempt >= PICKY_TRIES || !cases.iter().any(is_poison) => return Some(cases),
                 Some(cases) => cases.iter().map(is_poison).collect_vec(),
-                None => inputs.iter().map(|own| lanes == 1 || self.evaluate(group, &[own.clone()]).is_none()).collect(),
+                None => inputs
+                    .iter()
+                    .map(|own| lanes == 1 || self.evaluate(group, std::slice::from_ref(own)).is_none())
+                    .collect(),
             };
             inputs.iter_mut().zip(is_bad).filter(|(_, is_bad)| *is_bad).for_each(|(own, _)| *own = self.inputs());
         }
@@ -120,6 +125,7 @@ impl Drawer<'_> {
             let earlier = inputs.iter().rfind(|it| it.ty == ty).map(|it| it.lanes.clone());
             let mood = self.random.u8(..8);
             let mut lane = |at: usize| match &earlier {
+                _ if let Some(edge) = self.edge(ty, inputs.len(), at) => Ok(edge),
                 Some(earlier) if one_in(&mut self.random, 8) => earlier[at],
                 // Counts and indices, which only mean something if they are small.
                 _ if mood == 0 && ty.is_int() => Ok(ty.unsigned(self.random.i128(0..i128::from(ty.bits().min(32))))),
@@ -128,7 +134,22 @@ impl Drawer<'_> {
             };
             inputs.push(Concrete { ty, lanes: (0..ty.lanes as usize).map(&mut lane).collect() });
         }
+        self.drawn += 1;
         inputs
+    }
+
+    /// The first lanes that are drawn pair the commonest edges in every way, so that none is left to chance.
+    /// They take no more than half of the cases.
+    fn edge(&self, ty: Type, input: usize, lane: usize) -> Option<u128> {
+        const EDGES: usize = 5;
+        let (turn, least) = (self.drawn * ty.lanes as usize + lane, 1 << (ty.bits() - 1));
+        let is_early = turn < EDGES * EDGES && 2 * self.drawn < self.probe.cases as usize;
+        (is_early && self.tolerance.operands_up_to.is_none()).then_some(())?;
+        let edges: [u128; EDGES] = match ty.is_float() {
+            true => [0.0, -0.0, 1.0, f64::INFINITY, f64::NAN].map(|number| values::from_f64(ty, number)),
+            false => [0, 1, ty.unsigned(-1), least, least - 1],
+        };
+        Some(edges[(turn + input * (turn / EDGES)) % EDGES])
     }
 
     /// One of which the instruction's tolerance speaks.
@@ -136,8 +157,8 @@ impl Drawer<'_> {
         let Tolerance { flushes, operands_up_to, .. } = self.tolerance;
         loop {
             let bits = values::lane(&mut self.random, ty);
-            let is_beyond = |limit: u32| ty.is_float() && !(values::to_f64(ty, bits).abs() <= f64::from(limit));
-            if !(flushes && values::is_denormal(ty, bits) || operands_up_to.is_some_and(is_beyond)) {
+            let is_within = |limit: u32| !ty.is_float() || values::to_f64(ty, bits).abs() <= f64::from(limit);
+            if operands_up_to.is_none_or(is_within) && !(flushes && values::is_denormal(ty, bits)) {
                 return bits;
             }
         }

@@ -50,7 +50,8 @@ pub fn compare(description: &Description, experiment: &Experiment, record: &Reco
             return difference(description, probe, case, "memory", &meant, &given);
         }
     }
-    let is_defined = |case: &Case| case.outputs.iter().all(|it| it.lanes.iter().any(Result::is_ok));
+    let is_defined =
+        |case: &Case| case.outputs.is_empty() || case.outputs.iter().flat_map(|it| &it.lanes).any(Result::is_ok);
     if cases.iter().any(is_defined) { Verdict::Agrees } else { Verdict::Untested(UNDEFINED.into()) }
 }
 

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 use tdgen::Description;
 use tdgen::model::{CoreOp, Datum, Expr, Immediate, ImmediateKind, Op, OpId, Port, RegisterClassId, Statics, Type};
+use tdgen::semantics::{Concrete, Nowhere, Routine};
 
 use crate::testing::values::{self, one_in, pick};
 
@@ -78,12 +79,23 @@ fn with_immediates(description: &Description, bare: &Variant, wanted: usize, ran
         }
         if found.iter().any(|it| it.immediates == variant.immediates) {
             repeats += 1;
-        } else if op.signature.admits(description, &variant.statics) {
+        } else if op.signature.admits(description, &variant.statics) && !is_pointless(description, &variant) {
             repeats = 0;
             found.push(variant);
         }
     }
     found
+}
+
+/// Whether its immediates make every result poison, as a shift by too much does.
+fn is_pointless(description: &Description, variant: &Variant) -> bool {
+    let Variant { op, operands, immediates, results, .. } = variant;
+    let ones = operands.iter().map(|it| Concrete::from_bits(it.ty, 1)).collect();
+    let given =
+        || Routine::new(description, *op, &types(operands), immediates, &types(results))?.run(&mut Nowhere, ones);
+    !immediates.is_empty()
+        && !results.is_empty()
+        && given().is_ok_and(|values| values.iter().flat_map(|it| &it.lanes).all(Result::is_err))
 }
 
 /// The type of the constant that the meaning makes of an immediate. Selection gives it no value beyond that type.
