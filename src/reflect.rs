@@ -1,9 +1,11 @@
-//! What `--reflect` writes: all that a host program must know to launch each kernel of a SPIR-V module.
+//! What `--reflect` writes: all that a host program must know to launch each kernel of a SPIR-V module, and what the
+//! metadata of a code object leaves out.
 //!
 //! These types are the format, which docs/running-kernels.md describes. A field may be added within a version.
 
 use std::collections::HashSet;
 
+use lowering::amdhsa::Resources;
 use lowering::emit::spirv::{Interface, Parameter, Scalar};
 use lowering::ir::{Argument, Function, Module};
 use serde::Serialize;
@@ -29,15 +31,31 @@ struct Kernel<'a> {
     local_size: Option<[u32; 3]>,
     grid_size: Option<[u32; 3]>,
     workgroup_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    workspace: Option<Workspace>,
     #[serde(flatten)]
     passing: Passing,
 }
 
 #[derive(Serialize)]
+struct Workspace {
+    argument: usize,
+    bytes: u64,
+}
+
+#[derive(Serialize)]
 #[serde(untagged)]
 enum Passing {
-    Bound { bindings: Vec<Binding>, push_constant_bytes: u32, push_constants: Vec<PushConstant> },
-    Listed { arguments: Vec<Listed> },
+    Bound {
+        bindings: Vec<Binding>,
+        push_constant_bytes: u32,
+        push_constants: Vec<PushConstant>,
+    },
+    Listed {
+        arguments: Vec<Listed>,
+    },
+    /// A code object says it itself.
+    InMetadata {},
 }
 
 #[derive(Serialize)]
@@ -120,11 +138,26 @@ pub fn argument_bytes(ty: Type) -> u32 {
 }
 
 fn kernel<'a>(description: &Description, module: &Module, function: &'a Function) -> Result<Kernel<'a>> {
+    let (passing, workgroup_bytes) = match description.code_object() {
+        Some(_) => (Passing::InMetadata {}, Resources::of(description, function).workgroup_bytes),
+        None => (passing(description, function)?, workgroup_bytes(module, function)),
+    };
+    Ok(Kernel {
+        name: &function.name,
+        local_size: function.kernel.and_then(|kernel| kernel.block_size),
+        grid_size: function.kernel.and_then(|kernel| kernel.grid_size),
+        workgroup_bytes,
+        workspace: function.workspace().map(|(argument, bytes)| Workspace { argument, bytes }),
+        passing,
+    })
+}
+
+fn passing(description: &Description, function: &Function) -> Result<Passing> {
     let interface = Interface::new(description, function)?;
     let groups = interface.scalars.chunk_by(|a, b| a.argument == b.argument);
     let scalars = groups.flat_map(|fields| (0..fields.len()).map(move |at| (fields, at)));
     let scalars: Vec<(&[Scalar], usize)> = scalars.collect();
-    let passing = if description.has_logical_pointers() {
+    Ok(if description.has_logical_pointers() {
         let buffers = (0..function.source_arguments.len()).filter_map(|argument| buffer(function, argument));
         let pushed = |&(fields, at): &(&[Scalar], usize)| {
             let Scalar { ty, offset, .. } = fields[at];
@@ -148,13 +181,6 @@ fn kernel<'a>(description: &Description, module: &Module, function: &'a Function
             }
         };
         Passing::Listed { arguments: interface.parameters.iter().filter_map(listed).collect() }
-    };
-    Ok(Kernel {
-        name: &function.name,
-        local_size: interface.local_size,
-        grid_size: function.kernel.and_then(|kernel| kernel.grid_size),
-        workgroup_bytes: workgroup_bytes(module, function),
-        passing,
     })
 }
 

@@ -28,7 +28,7 @@ pub struct Compile {
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 
-    /// Also writes, as JSON, how a host program launches each kernel of a SPIR-V module
+    /// Also writes, as JSON, how a host program launches each kernel
     #[arg(long, value_name = "FILE.json", conflicts_with = "stop_after")]
     reflect: Option<PathBuf>,
 
@@ -50,7 +50,8 @@ impl Compile {
             self.check_form(description)?;
             advance(description, &mut program, last)?;
             if let Some(path) = &self.reflect {
-                let words = program.spirv(description)?.words();
+                let is_spirv = description.code_object().is_none();
+                let words = if is_spirv { program.spirv(description)?.words() } else { Vec::new() };
                 output::write(Some(path), reflect::json(description, &program.module, &words)?.as_bytes())?;
             }
             for kernel in program.module.functions.iter().filter(|it| self.resources && !it.is_declaration()) {
@@ -71,8 +72,8 @@ impl Compile {
     }
 
     fn check_form(&self, description: &Description) -> Result<()> {
-        if self.reflect.is_some() && description.target().is_none_or(|target| target.container != Container::Spirv) {
-            return Err(Failure::Usage("`--reflect` needs a target that writes SPIR-V".into()));
+        if self.reflect.is_some() && description.gpu().is_none() {
+            return Err(Failure::Usage("`--reflect` needs a target that runs kernels".into()));
         }
         if self.resources && description.code_object().is_none() {
             return Err(Failure::Usage("`--resources` needs a target that writes code objects".into()));

@@ -25,7 +25,7 @@
 // MIRROR: arg0: 8xi64 = [17, 16, 15, 14, 13, 12, 11, 10]
 
 // RUN: fails 2 rappel compile examples/average.mlir --target neon --reflect %t.json | FileCheck %s --check-prefix NEON
-// NEON: error: `--reflect` needs a target that writes SPIR-V
+// NEON: error: `--reflect` needs a target that runs kernels
 
 !shared = memref<8xi64, #gpu.address_space<workgroup>>
 

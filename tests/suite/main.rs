@@ -1,6 +1,7 @@
 //! Runs the files under `tests/` through the `rappel` command. docs/testing.md says how to write one.
 
 mod execution;
+mod openmp;
 mod script;
 mod shell;
 mod signatures;
@@ -16,6 +17,7 @@ use shell::directives;
 
 fn main() -> io::Result<ExitCode> {
     let mut trials = signatures::trials();
+    trials.extend(openmp::trials());
     for path in files(Path::new("tests"))? {
         let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
         let name = path.strip_prefix("tests").unwrap_or(&path).display().to_string();

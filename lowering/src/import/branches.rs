@@ -42,12 +42,13 @@ impl<'d> Importer<'_, 'd> {
     fn terminator(&mut self, op: Operation<'d>, blocks: &Blocks<'d>, exit: Option<Block>) -> Result<()> {
         let targets: Vec<Block> = op.successors().iter().map(|successor| blocks[successor]).collect();
         match (op.name(), exit) {
+            ("func.return" | "llvm.return", Some(exit)) => self.code.jump(exit, &self.flattened(&op.operands())),
             ("func.return" | "gpu.return", _) => self.return_op(op)?,
             ("llvm.return", _) => self.llvm_return(op)?,
             ("llvm.indirectbr", _) => self.computed_jump(op, &targets),
             ("llvm.invoke" | "llvm.resume", _) => return Err(super::refuse(op, super::llvm::NO_EXCEPTIONS)),
             ("ub.unreachable" | "llvm.unreachable", _) => self.code.terminate(Terminator::Unreachable),
-            ("scf.yield" | "gpu.yield" | "memref.alloca_scope.return", Some(exit)) => {
+            ("scf.yield" | "gpu.yield" | "omp.yield" | "omp.terminator" | "memref.alloca_scope.return", Some(exit)) => {
                 self.code.jump(exit, &self.flattened(&op.operands()))
             }
             ("cf.br" | "llvm.br", _) => self.code.jump(targets[0], &self.flattened(&op.operands())),

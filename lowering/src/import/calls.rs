@@ -69,7 +69,13 @@ impl<'d> Importer<'_, 'd> {
     /// Calls the C library for `op`.
     pub fn call_library(&mut self, op: Operation, name: &str, arguments: &[Value], results: &[Type]) -> Result<Parts> {
         if self.context.gpu.is_some() {
-            return Err(refuse(op, format!("it needs `{name}`, and a kernel has no C library")));
+            return match (name, arguments) {
+                ("malloc" | "aligned_alloc", &[.., bytes]) if self.omp.is_recipe() => {
+                    Ok(Parts::from_elem(self.code.alloca(bytes, 64), 1))
+                }
+                ("free", _) if self.omp.is_recipe() => Ok(Parts::new()),
+                _ => Err(refuse(op, format!("it needs `{name}`, and a kernel has no C library"))),
+            };
         }
         let parameters = arguments.iter().map(|&argument| self.code.ty(argument)).collect();
         let signature = Signature { parameters, results: results.to_vec(), passing: Vec::new() };

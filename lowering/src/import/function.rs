@@ -30,6 +30,7 @@ pub struct Importer<'a, 'd> {
     pub exchange_area: Option<std::sync::Arc<str>>,
     /// Set in a function that reads variadic arguments.
     pub saved_arguments: Option<super::llvm::SavedArguments>,
+    pub omp: super::omp::State<'d>,
     values: FxHashMap<mlir::Value<'d>, Parts>,
 }
 
@@ -51,6 +52,7 @@ impl<'a, 'd> Importer<'a, 'd> {
             interface,
             repeats: false,
             exchange_area: None,
+            omp: Default::default(),
             saved_arguments: None,
             values,
         };
@@ -61,7 +63,9 @@ impl<'a, 'd> Importer<'a, 'd> {
             _ => importer.receive(arguments, &parameters, &[]),
         }
         importer.attributions(op, attributions)?;
+        importer.open_openmp(op)?;
         importer.region(body, None)?;
+        importer.close_openmp(op)?;
         let unaliased = importer.unaliased(op, arguments, &parameters);
         Ok(Function { unaliased, ..importer.code.finish() })
     }
@@ -80,18 +84,26 @@ impl<'a, 'd> Importer<'a, 'd> {
 
     /// Reads all of a block but its terminator, which it gives back.
     pub fn block_body(&mut self, block: mlir::Block<'d>) -> Result<Operation<'d>> {
-        let mut ops = block.operations().peekable();
-        while let Some(op) = ops.next() {
-            self.code.location = op.location();
-            if ops.peek().is_none() {
-                return Ok(op);
-            }
-            if let [result] = op.results()[..] {
-                self.name_after(result);
-            }
-            self.operation(op)?;
+        let mut ops: Vec<Operation> = block.operations().collect();
+        let last = ops.pop().ok_or_else(|| crate::Error::new(&self.code.location, "a block has no terminator"))?;
+        match self.omp.needs_guards() {
+            true => self.guarded_ops(&ops)?,
+            false => ops.into_iter().try_for_each(|op| self.read_op(op))?,
         }
-        Err(crate::Error::new(&self.code.location, "a block has no terminator"))
+        self.code.location = last.location();
+        Ok(last)
+    }
+
+    pub fn read_op(&mut self, op: Operation<'d>) -> Result<()> {
+        self.code.location = op.location();
+        if let [result] = op.results()[..] {
+            self.name_after(result);
+        }
+        match op.dialect() {
+            "omp" => self.omp_op(op),
+            _ if self.omp_query(op)? => Ok(()),
+            _ => self.operation(op),
+        }
     }
 
     /// Puts the name of `value` into the location, on a target whose output can name values. A number is no name.

@@ -13,6 +13,7 @@ mod globals;
 mod gpu;
 mod llvm;
 mod memref;
+mod omp;
 mod powers;
 mod print;
 mod structured;
@@ -40,6 +41,7 @@ pub fn import(description: &Description, name: &str, bytes: &[u8]) -> Result<Mod
 /// Imports a document that is already parsed. Upstream passes may change it.
 pub fn import_document(description: &Description, document: &mut mlir::Document) -> Result<Module> {
     gpu::module::outline(description, document)?;
+    omp::prepare(description, document)?;
     upstream::restate(document)?;
     import_module(description, document.root())
 }
@@ -56,13 +58,16 @@ struct Context<'a> {
 
 fn import_module(description: &Description, root: Operation) -> Result<Module> {
     let mut ops = root.symbols();
+    let recipes = ops.extract_if(.., |op| omp::survey::is_recipe(*op));
+    let recipes = recipes.filter_map(|op| Some((op.attribute("sym_name")?.text()?, op))).collect();
     let gpu = gpu::module::device(description, &ops);
     if gpu.is_some() {
-        ops = gpu::module::device_code(root, &ops)?;
+        ops = gpu::module::device_code(root, &ops, &recipes)?;
     }
     let (described, bindings) = (Described::new(description), Bindings::new(description));
     let context = Context { description, described, bindings, layout: llvm::DataLayout::of(root)?, gpu };
     let mut symbols = Symbols::collect(&context, &ops)?;
+    symbols.recipes = recipes;
     let lines = root.attribute("llvm.module_asm").and_then(|lines| lines.array()).unwrap_or_default();
     let assembly = lines.iter().filter_map(|line| line.text().map(str::to_owned)).collect();
     let has_line_table = gpu.is_none() && ops.iter().any(|op| op.name() == "llvm.func" && op.has_debug_scope());

@@ -14,8 +14,12 @@ use crate::mlir::{self, Operation, TypeKind};
 /// A name, and the `gpu.module` in which it is looked up.
 type Key<'d> = (Option<Operation<'d>>, &'d str);
 
+/// Each `omp.private` and `omp.declare_reduction`, by its name.
+pub type Recipes<'d> = FxHashMap<&'d str, Operation<'d>>;
+
 #[derive(Default)]
 pub struct Symbols<'d> {
+    pub recipes: Recipes<'d>,
     declared: FxHashMap<Key<'d>, Symbol<'d>>,
     /// Each name in use, and the last number that was put after it.
     taken: FxHashMap<Arc<str>, u32>,

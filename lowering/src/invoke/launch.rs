@@ -13,7 +13,7 @@ pub struct Launch {
     pub grid: [u32; 3],
     /// In work items.
     pub block: [u32; 3],
-    /// One for each argument that the source declares.
+    /// One for each argument that the source declares, and then the workspace if there is one.
     pub arguments: Vec<KernelArgument>,
     /// The arguments that are buffers.
     pub outputs: Vec<Output>,
@@ -40,7 +40,7 @@ impl Launch {
         [grid, block]: [[u32; 3]; 2],
         arrays: &[Array],
     ) -> Result<Launch> {
-        let sizes = Kernel { block_size: Some(block), grid_size: Some(grid) };
+        let sizes = Kernel { block_size: Some(block), grid_size: Some(grid), has_workspace: false };
         sizes.check().map_err(|reason| Error::new(&kernel.location, reason))?;
         let mut launch = Launch { grid, block, arguments: Vec::new(), outputs: Vec::new(), views: Vec::new() };
         for (at, (argument, array)) in kernel.source_arguments.iter().zip(arrays).enumerate() {
@@ -60,15 +60,32 @@ impl Launch {
             launch.outputs.push(Output { name: format!("arg{at}"), element, rank: shape.len() });
             launch.views.push(view);
         }
+        if let Some((_, bytes)) = kernel.workspace() {
+            let words = Array::len_of(&[bytes / 4]);
+            let words =
+                words.ok_or_else(|| Error::new(&kernel.location, "its workspace is too large to be run here"))?;
+            launch.arguments.push(KernelArgument::Buffer { bytes: vec![0; 4 * words], descriptor: None });
+        }
         Ok(launch)
     }
 
-    /// What each buffer holds at first, in the order of `outputs`.
+    /// What each buffer holds at first, in the order of `outputs`. The workspace comes after those.
     pub fn buffers(&self) -> impl Iterator<Item = &[u8]> {
         self.arguments.iter().filter_map(|argument| match argument {
             KernelArgument::Buffer { bytes, .. } => Some(&bytes[..]),
             KernelArgument::Value { .. } => None,
         })
+    }
+
+    /// Takes what the workspace holds afterwards. An error says what its counters tell.
+    pub fn check_workspace(workspace: &[u8]) -> Result<(), String> {
+        match workspace.first_chunk().map(|&word| u32::from_le_bytes(word)) {
+            Some(bytes @ 1..) => {
+                Err(format!("the kernel allocated {bytes} bytes in one piece, which `rappel.item_bytes` must allow"))
+            }
+            _ if workspace.iter().take(Kernel::COUNTER_BYTES).all(|&byte| byte == 0) => Ok(()),
+            _ => Err("the kernel has not left its workspace ready for another launch".into()),
+        }
     }
 
     /// The outputs, from what each buffer holds afterwards. `None` if one has shrunk.

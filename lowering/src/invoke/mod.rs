@@ -56,7 +56,8 @@ impl Expected {
             shape.extend(element.is_vector().then_some(Some(element.lanes.into())));
             Ok(Expected { lane: element.lane(), shape })
         };
-        function.source_arguments.iter().enumerate().map(expected).collect()
+        let given = function.workspace().map_or(usize::MAX, |(at, _)| at);
+        function.source_arguments.iter().take(given).enumerate().map(expected).collect()
     }
 
     pub fn admits(&self, shape: &[u64]) -> bool {

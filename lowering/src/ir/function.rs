@@ -210,6 +210,16 @@ impl Function {
         self.blocks.is_empty()
     }
 
+    /// The position of its workspace among the `source_arguments`, and the bytes of it.
+    pub fn workspace(&self) -> Option<(usize, u64)> {
+        match self.source_arguments.split_last().filter(|_| self.kernel.is_some_and(|it| it.has_workspace))? {
+            (Argument::Buffer { element, shape }, given) => {
+                Some((given.len(), shape.iter().copied().fold(element.bytes().into(), u64::saturating_mul)))
+            }
+            _ => None,
+        }
+    }
+
     pub fn types(&self, values: &[Value]) -> SmallVec<[Type; 3]> {
         values.iter().map(|&value| self.values[value]).collect()
     }

@@ -68,9 +68,15 @@ pub struct Kernel {
     pub block_size: Option<[u32; 3]>,
     /// Likewise, the workgroups of the grid.
     pub grid_size: Option<[u32; 3]>,
+    /// Whether its last argument is a buffer that the source does not have, and that the host fills with zeros once.
+    pub has_workspace: bool,
 }
 
 impl Kernel {
+    /// A workspace opens with counters, which a launch leaves at zero. Only an allocation that is too large does not:
+    /// the first word then has its bytes.
+    pub const COUNTER_BYTES: usize = 64;
+
     /// What each work item's id on this axis is less than.
     pub fn work_item_bound(&self, axis: usize) -> u32 {
         self.block_size.map_or(Gpu::MAX_WORKGROUP_SIZE, |sizes| sizes[axis])

@@ -9,6 +9,7 @@ mod affine;
 mod attribute;
 mod described;
 mod document;
+mod edit;
 mod elements;
 mod llvm;
 mod location;

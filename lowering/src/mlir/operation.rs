@@ -180,6 +180,12 @@ impl<'d> Value<'d> {
         Operation::new(owner?, self.document)
     }
 
+    /// For a block's argument, the op that holds the block.
+    pub fn entered(self) -> Option<Operation<'d>> {
+        let block = unsafe { mlirValueIsABlockArgument(self.raw).then(|| mlirBlockArgumentGetOwner(self.raw)) };
+        Operation::new(unsafe { mlirBlockGetParentOperation(block?) }, self.document)
+    }
+
     /// One for each use.
     pub fn users(self) -> impl Iterator<Item = Operation<'d>> {
         let present = |operand: MlirOpOperand| (!operand.ptr.is_null()).then_some(operand);

@@ -5,7 +5,7 @@
 mod linkage;
 mod print;
 mod read;
-mod spelling;
+pub(crate) mod spelling;
 
 pub use print::print;
 pub use read::{Header, read};
@@ -26,6 +26,7 @@ mod key {
     pub const KERNEL: &str = "rappel.kernel";
     pub const BLOCK_SIZE: &str = "rappel.block_size";
     pub const GRID_SIZE: &str = "rappel.grid_size";
+    pub const WORKSPACE: &str = "rappel.workspace";
     pub const SPACE: &str = "rappel.space";
     pub const ELEMENT: &str = "rappel.element";
     pub const REENTERED: &str = "rappel.reentered";

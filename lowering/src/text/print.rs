@@ -127,6 +127,7 @@ impl<'a> Printer<'a> {
         attributes.extend(linkage::print(&function.linkage, &[]));
         if let Some(kernel) = function.kernel {
             attributes.push(key::KERNEL.into());
+            attributes.extend(kernel.has_workspace.then(|| key::WORKSPACE.into()));
             let names = function.argument_names.iter().map(|name| spelling::string(name)).join(", ");
             attributes.push(format!("{} = [{names}]", key::NAMES));
             for (key, sizes) in [(key::BLOCK_SIZE, kernel.block_size), (key::GRID_SIZE, kernel.grid_size)] {

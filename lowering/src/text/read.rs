@@ -106,7 +106,8 @@ fn kernel(op: Operation) -> Result<Option<Kernel>> {
         sizes.collect::<Option<Vec<_>>>()?.try_into().ok()
     };
     let [block_size, grid_size] = [key::BLOCK_SIZE, key::GRID_SIZE].map(|key| attribute(op, key, "three sizes", sizes));
-    Ok(op.attribute(key::KERNEL).and(Some(Kernel { block_size: block_size?, grid_size: grid_size? })))
+    let has_workspace = op.attribute(key::WORKSPACE).is_some();
+    Ok(op.attribute(key::KERNEL).and(Some(Kernel { block_size: block_size?, grid_size: grid_size?, has_workspace })))
 }
 
 fn global(described: &Described, op: Operation) -> Result<Global> {

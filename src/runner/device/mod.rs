@@ -77,6 +77,7 @@ impl Device {
         };
         let device = self.device.clone().or_else(|| env::var("RAPPEL_DEVICE").ok()).filter(|name| !name.is_empty());
         let buffers = child::run(job, device.as_deref(), self.limit())?;
+        buffers.get(launch.outputs.len()).map_or(Ok(()), |it| Launch::check_workspace(it)).map_err(Failure::new)?;
         launch.arrays(&buffers).ok_or_else(|| Failure::new("the driver gave back less than it was given"))
     }
 }

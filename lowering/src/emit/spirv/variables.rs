@@ -4,7 +4,7 @@
 
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
-use tdgen::model::{Datum, Type};
+use tdgen::model::{Atomicity, Datum, Ordering, Scope, Type};
 
 use super::Outcome;
 use super::declarations::ids;
@@ -106,6 +106,12 @@ impl<'a> KernelWriter<'a, '_> {
         self.declarations.decorate(id, Decoration::Binding, Some((argument as u32).into()));
         // The host may bind one buffer to several arguments.
         self.declarations.decorate(id, Decoration::Aliased, None);
+        // Without it, no fence makes what one workgroup writes visible to another.
+        let reaches_far = |how: Atomicity| how.scope >= Scope::Device && how.ordering != Ordering::Relaxed;
+        let ordered = self.function.insts().filter(|inst| self.declarations.description.ops[inst.op].effects.writes);
+        if ordered.filter_map(|inst| Atomicity::of(&inst.immediates)).any(reaches_far) {
+            self.declarations.decorate(id, Decoration::Coherent, None);
+        }
         self.declarations.name(id, &self.argument_name(argument));
         Ok(id)
     }

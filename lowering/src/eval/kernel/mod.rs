@@ -20,7 +20,7 @@ use super::interpreter::Interpreter;
 use super::memory::Kind;
 use crate::amdhsa::Resources;
 use crate::invoke::{Array, KernelArgument, Launch};
-use crate::ir::{Function, Location, Module};
+use crate::ir::{Function, Kernel, Location, Module};
 use crate::{Error, Program, Result, Stage};
 
 /// How the interpreter runs a launch.
@@ -63,8 +63,11 @@ impl Interpreter<'_> {
         let [width, height, depth] = launch.grid;
         for (z, y, x) in iproduct!(0..depth, 0..height, 0..width) {
             self.start_workgroup(module, &reserved, [x, y, z]).map_err(|fault| self.explain(fault, location))?;
-            self.run_workgroup(kernel, &arguments)?;
+            let ran = self.run_workgroup(kernel, &arguments);
+            // Whatever else goes wrong after an allocation that is too large is its fault.
+            ran.map_err(|error| self.check_workspace(launch, &buffers, 4, location).err().unwrap_or(error))?;
         }
+        self.check_workspace(launch, &buffers, Kernel::COUNTER_BYTES, location)?;
         let mut contents = Vec::new();
         for ((address, first), output) in buffers.into_iter().zip(launch.buffers()).zip(&launch.outputs) {
             let mut bytes: Vec<Byte> = vec![Ok(0); first.len()];
@@ -79,6 +82,15 @@ impl Interpreter<'_> {
             contents.push(defined.collect::<Result<Vec<u8>>>()?);
         }
         launch.arrays(&contents).ok_or_else(|| Error::new(location, "an output has too many elements"))
+    }
+
+    /// Looks at so many of its first bytes.
+    fn check_workspace(&mut self, launch: &Launch, buffers: &[u64], count: usize, location: &Location) -> Result<()> {
+        let Some(&address) = buffers.get(launch.outputs.len()) else { return Ok(()) };
+        let mut bytes: Vec<Byte> = vec![Ok(0); count];
+        self.world.memory.load(address, &mut bytes).map_err(|fault| self.explain(fault, location))?;
+        let bytes: Vec<u8> = bytes.into_iter().map(|byte| byte.unwrap_or(0)).collect();
+        Launch::check_workspace(&bytes).map_err(|reason| Error::new(location, reason))
     }
 
     /// Puts the buffers in memory. Gives the parameters as `import` leaves them, and the address of each buffer.

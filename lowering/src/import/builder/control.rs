@@ -33,6 +33,13 @@ pub struct OpenLoop {
     exit: Block,
 }
 
+/// Makes all work items take each branch as the first does. The others may not have its condition.
+#[derive(Clone, Copy)]
+pub struct Poll {
+    /// Where in workgroup memory it tells them.
+    pub word: Value,
+}
+
 impl Range {
     fn less(self) -> CoreOp {
         if self.unsigned { CoreOp::Ult } else { CoreOp::Slt }
@@ -54,6 +61,40 @@ impl Builder<'_> {
         Parts::from_slice(&self.function.blocks[block].parameters)
     }
 
+    pub fn current(&self) -> Block {
+        self.block
+    }
+
+    /// Jumps to a new block, and goes on there.
+    pub fn go_on(&mut self) -> Block {
+        let next = self.new_block(&[]);
+        self.jump(next, &[]);
+        self.enter(next);
+        next
+    }
+
+    /// Unless there is one just before.
+    pub fn barrier(&mut self) {
+        if self.function.blocks[self.block].insts.last().is_none_or(|it| !self.description.is(it.op, CoreOp::Barrier)) {
+            self.effect(CoreOp::Barrier, &[]);
+        }
+    }
+
+    fn polled(&mut self, condition: Value) -> Value {
+        let Some(poll) = self.poll.take_if(|_| self.known[condition].is_none()) else { return condition };
+        let (is_first, word) = (self.is_first_work_item(), self.resize(condition, Type::I32));
+        let tell = |code: &mut Self| {
+            code.store(poll.word, word);
+            None
+        };
+        self.either(is_first, tell, |_| None);
+        self.barrier();
+        let word = self.load(poll.word, Type::I32);
+        self.barrier();
+        self.poll = Some(poll);
+        self.convert(word, Type::I1)
+    }
+
     pub fn terminate(&mut self, terminator: Terminator) {
         let block = &mut self.function.blocks[self.block];
         (block.terminator, block.location) = (terminator, self.location.clone());
@@ -64,6 +105,7 @@ impl Builder<'_> {
     }
 
     pub fn branch(&mut self, condition: Value, yes: Target, no: Target) {
+        let condition = self.polled(condition);
         self.terminate(match self.known(condition) {
             Some(0) => Terminator::Jump(edge(no)),
             Some(_) => Terminator::Jump(edge(yes)),

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::model::{self, Builtin, CoreOp, Datum, IllTyped, OpId, Scalar, Type};
 
-pub use self::control::Range;
+pub use self::control::{Poll, Range};
 pub use self::lanes::{positions, row_major_strides};
 pub use self::masked::Direction;
 pub use self::memory::{Axis, Tile};
@@ -34,6 +34,7 @@ pub struct Builder<'a> {
     known: SecondaryMap<Value, Option<Datum>>,
     /// How many `alloca`s have been made.
     pub allocas: usize,
+    pub poll: Option<Poll>,
     /// Whether `load` and `store` make volatile accesses.
     pub is_volatile: bool,
     /// Whether the code runs on a GPU, where memory is accessed only by its elements.
@@ -55,6 +56,7 @@ impl<'a> Builder<'a> {
             constants,
             known,
             allocas: 0,
+            poll: None,
             is_volatile: false,
             on_gpu,
         }
@@ -72,6 +74,11 @@ impl<'a> Builder<'a> {
 
     pub fn mark_reentered(&mut self) {
         (self.function.is_reentered, self.function.no_inline) = (true, true);
+    }
+
+    /// For code that looks at what it has built, or changes it.
+    pub fn function(&mut self) -> &mut Function {
+        &mut self.function
     }
 
     pub fn name(&self) -> &str {

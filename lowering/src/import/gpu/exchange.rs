@@ -10,12 +10,21 @@ use crate::import::refuse;
 use crate::ir::Value;
 use crate::mlir::Operation;
 
-/// An array in workgroup memory. The first words of all elements lie together, then the second ones.
+/// An array of lists in memory that work items share. The first words of all lists lie together, then the second ones.
 #[derive(Clone, Copy)]
 pub struct SharedArray {
-    base: Value,
-    ty: Type,
-    length: u32,
+    pub base: Value,
+    pub length: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    word: usize,
+    bit: u32,
+}
+
+fn is_small(ty: Type) -> bool {
+    !ty.is_vector() && ty.bits() <= 16
 }
 
 /// Whether lanes of `ty` share a word.
@@ -69,29 +78,90 @@ impl Builder<'_> {
         if bits == 0 { value } else { self.binary(shift, value, amount) }
     }
 
-    fn word_addresses(&mut self, array: SharedArray, index: Value) -> Vec<Value> {
+    /// Where each value of a list starts among its words, and the count of those. Small scalars share a word.
+    fn places(&self, types: &[Type]) -> (Vec<Place>, usize) {
+        let (mut open, mut words) = (None::<Place>, 0);
+        let place = |&ty: &Type| {
+            let ty = self.description.underlying(ty);
+            let fitting = open.filter(|open| is_small(ty) && open.bit + ty.bits() <= 32);
+            let place = fitting.unwrap_or(Place { word: words, bit: 0 });
+            words += if fitting.is_some() { 0 } else { word_count(ty) as usize };
+            open = if is_small(ty) { Some(Place { bit: place.bit + ty.bits(), ..place }) } else { open };
+            place
+        };
+        (types.iter().map(place).collect(), words)
+    }
+
+    fn pack(&mut self, values: &[Value]) -> Vec<Value> {
+        let mut words = Vec::new();
+        for (&(mut value), place) in values.iter().zip(self.places(&self.types(values)).0) {
+            while let Some(inner) = self.description.representation(self.ty(value)) {
+                value = self.op(CoreOp::Unwrap, &[value], &[], inner);
+            }
+            if values.len() > 1 && is_small(self.ty(value)) {
+                value = self.op(CoreOp::Freeze, &[value], &[], self.ty(value));
+            }
+            let own = self.split_words(value);
+            match words.get(place.word) {
+                Some(&earlier) => {
+                    let placed = self.shifted(CoreOp::Shl, own[0], place.bit);
+                    words[place.word] = self.binary(CoreOp::Or, earlier, placed);
+                }
+                None => words.extend(own),
+            }
+        }
+        words
+    }
+
+    fn unpack(&mut self, words: &[Value], types: &[Type]) -> Parts {
+        let places = self.places(types).0;
+        types.iter().zip(places).map(|(&ty, place)| self.value_at(words, place, ty)).collect()
+    }
+
+    fn value_at(&mut self, words: &[Value], place: Place, ty: Type) -> Value {
+        if let Some(inner) = self.description.representation(ty) {
+            let value = self.value_at(words, place, inner);
+            return self.op(CoreOp::Wrap, &[value], &[], ty);
+        }
+        let mut own = words[place.word..][..word_count(ty) as usize].to_vec();
+        own[0] = self.shifted(CoreOp::Lshr, own[0], place.bit);
+        self.join_words(&own, ty)
+    }
+
+    /// What one list of these types takes in a `SharedArray`.
+    pub fn shared_bytes(&self, types: &[Type]) -> u64 {
+        4 * self.places(types).1 as u64
+    }
+
+    fn word_addresses(&mut self, array: SharedArray, index: Value, count: usize) -> Vec<Value> {
         let index = self.resize(index, Type::I64);
         let (offset, stride) = (self.scale(index, 4), self.index(4 * array.length));
         let first = self.offset(array.base, offset);
-        (0..word_count(array.ty)).map(|at| self.advance(first, stride, at)).collect()
+        (0..count as u32).map(|at| self.advance(first, stride, at)).collect()
     }
 
-    pub(super) fn store_shared(&mut self, array: SharedArray, index: Value, value: Value) {
-        for (address, word) in self.word_addresses(array, index).into_iter().zip(self.split_words(value)) {
+    pub fn store_shared(&mut self, array: SharedArray, index: Value, values: &[Value]) {
+        let words = self.pack(values);
+        for (address, word) in self.word_addresses(array, index, words.len()).into_iter().zip(words) {
             self.store(address, word);
         }
     }
 
-    pub(super) fn load_shared(&mut self, array: SharedArray, index: Value) -> Value {
-        let words: Parts = self.word_addresses(array, index).into_iter().map(|at| self.load(at, Type::I32)).collect();
-        self.join_words(&words, array.ty)
+    pub fn load_shared(&mut self, array: SharedArray, index: Value, types: &[Type]) -> Parts {
+        let addresses = self.word_addresses(array, index, self.places(types).1);
+        let words: Parts = addresses.into_iter().map(|at| self.load(at, Type::I32)).collect();
+        self.unpack(&words, types)
     }
 
-    /// What `value` is in another lane.
-    pub(super) fn read_lane(&mut self, value: Value, lane: Value) -> Value {
-        let words = self.split_words(value).into_iter();
+    /// What the values are in another lane.
+    pub(super) fn read_lanes(&mut self, values: &[Value], lane: Value) -> Parts {
+        let words = self.pack(values).into_iter();
         let words: Parts = words.map(|word| self.op(CoreOp::ReadLane, &[word, lane], &[], Type::I32)).collect();
-        self.join_words(&words, self.ty(value))
+        self.unpack(&words, &self.types(values))
+    }
+
+    fn read_lane(&mut self, value: Value, lane: Value) -> Value {
+        self.read_lanes(&[value], lane)[0]
     }
 
     /// A bit for each lane that runs this.
@@ -107,8 +177,9 @@ impl Builder<'_> {
 }
 
 impl<'d> Importer<'_, 'd> {
-    pub(super) fn shared_array(&mut self, ty: Type, length: u32) -> SharedArray {
-        SharedArray { base: self.exchange_area(u64::from(word_count(ty)) * u64::from(length)), ty, length }
+    /// In workgroup memory.
+    pub fn shared_array(&mut self, types: &[Type], length: u32) -> SharedArray {
+        SharedArray { base: self.exchange_area(self.code.shared_bytes(types) / 4 * u64::from(length)), length }
     }
 
     pub(super) fn shuffle(&mut self, op: Operation<'d>, gpu: Gpu) -> Result<Parts> {

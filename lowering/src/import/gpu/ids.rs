@@ -6,7 +6,7 @@ use crate::import::builder::Builder;
 use crate::ir::Value;
 
 impl Builder<'_> {
-    pub(super) fn word(&mut self, number: impl Into<i128>) -> Value {
+    pub fn word(&mut self, number: impl Into<i128>) -> Value {
         self.constant(Type::I32, Datum::Int(number.into()))
     }
 
@@ -64,7 +64,7 @@ impl Builder<'_> {
     }
 
     /// The work item's number in its workgroup.
-    pub(super) fn linear_id(&mut self) -> Value {
+    pub fn linear_id(&mut self) -> Value {
         let zero = self.word(0);
         (0..3).rev().fold(zero, |outer, axis| {
             let (size, id) = (self.workgroup_size(axis), self.work_item_id(axis, u32::MAX));
@@ -73,15 +73,31 @@ impl Builder<'_> {
         })
     }
 
+    pub fn is_first_work_item(&mut self) -> Value {
+        let (id, zero) = (self.linear_id(), self.word(0));
+        self.compare(CoreOp::Eq, id, zero)
+    }
+
+    /// The workgroup's number in the grid, and how many there are, as indices.
+    pub fn linear_workgroup(&mut self) -> (Value, Value) {
+        let start = (self.index(0), self.index(1));
+        (0..3).rev().fold(start, |(outer, all), axis| {
+            let parts = [self.workgroup_id(axis, u32::MAX), self.workgroup_count(axis)];
+            let [id, count] = parts.map(|part| self.resize(part, Type::I64));
+            let first = self.mul(outer, count);
+            (self.add(first, id), self.mul(all, count))
+        })
+    }
+
     /// The work items of a workgroup.
-    pub(super) fn work_items(&mut self) -> Value {
+    pub fn work_items(&mut self) -> Value {
         let [x, y, z] = [0, 1, 2].map(|axis| self.workgroup_size(axis));
         let plane = self.mul(x, y);
         self.mul(plane, z)
     }
 
     /// The most that `work_items` can be.
-    pub(super) fn most_work_items(&self) -> u32 {
+    pub fn most_work_items(&self) -> u32 {
         self.launch().block_size.map_or(Gpu::MAX_WORKGROUP_SIZE, |sizes| sizes.iter().product())
     }
 
@@ -125,10 +141,16 @@ impl Builder<'_> {
     }
 
     pub(super) fn subgroup_count(&mut self, gpu: Gpu) -> Value {
+        let count = self.work_items();
+        self.subgroups_of(gpu, count)
+    }
+
+    /// How many subgroups the first `count` work items are in.
+    pub(super) fn subgroups_of(&mut self, gpu: Gpu, count: Value) -> Value {
         if !gpu.shuffles {
             return self.word(1);
         }
-        let (count, size) = (self.work_items(), self.subgroup_size(gpu));
+        let size = self.subgroup_size(gpu);
         if let (Some(count), Some(size)) = (self.known(count), self.known(size)) {
             return self.word((count + size - 1) / size);
         }
@@ -137,9 +159,9 @@ impl Builder<'_> {
         self.with_word(CoreOp::Add, last, 1)
     }
 
-    /// How many lanes this subgroup has, unless every subgroup is full.
-    pub(super) fn partial_lanes(&mut self, gpu: Gpu) -> Option<Value> {
-        let (count, size) = (self.work_items(), self.subgroup_size(gpu));
+    /// How many of the first `count` work items this subgroup has, unless each that has any is full.
+    pub(super) fn partial_lanes(&mut self, gpu: Gpu, count: Value) -> Option<Value> {
+        let size = self.subgroup_size(gpu);
         if self.known(count).zip(self.known(size)).is_some_and(|(count, size)| count % size == 0) {
             return None;
         }

@@ -65,7 +65,7 @@ impl<'d> Importer<'_, 'd> {
     }
 
     /// At least `words` of `i32` in workgroup memory. It is always the same memory, so each use ends in a barrier.
-    pub(super) fn exchange_area(&mut self, words: u64) -> Value {
+    pub fn exchange_area(&mut self, words: u64) -> Value {
         let name = self.exchange_area.take().unwrap_or_else(|| {
             let global = self.own_global("exchange", AddressSpace::Workgroup, Type::I32, 0);
             self.symbols.add_global(global).name.clone()

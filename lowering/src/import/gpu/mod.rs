@@ -8,6 +8,8 @@ mod reduce;
 
 use tdgen::model::{AddressSpace, CoreOp, Datum, Gpu, Type};
 
+pub use self::exchange::SharedArray;
+pub use self::reduce::Combine;
 use super::function::{Importer, Parts};
 use super::refuse;
 use crate::Result;
@@ -26,8 +28,8 @@ impl<'d> Importer<'_, 'd> {
             "gpu.shuffle" => self.shuffle(op, gpu)?,
             "gpu.rotate" => self.rotate(op, gpu),
             "gpu.subgroup_broadcast" => self.broadcast(op, gpu)?,
-            "gpu.subgroup_reduce" => Parts::from_elem(self.subgroup_reduce(op, gpu)?, 1),
-            "gpu.all_reduce" => Parts::from_elem(self.all_reduce(op, gpu)?, 1),
+            "gpu.subgroup_reduce" => self.subgroup_reduce(op, gpu)?,
+            "gpu.all_reduce" => self.all_reduce(op, gpu)?,
             _ => Parts::from_elem(self.id(op, gpu)?, 1),
         };
         self.define_results(op, &results);

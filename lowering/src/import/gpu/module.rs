@@ -5,7 +5,7 @@ use tdgen::Description;
 use tdgen::model::Gpu;
 
 use crate::Result;
-use crate::import::symbols::{is_defined, key, visibility};
+use crate::import::symbols::{Recipes, is_defined, key, visibility};
 use crate::import::{llvm, refuse};
 use crate::ir::{Kernel, Visibility};
 use crate::mlir::{Document, Operation};
@@ -28,7 +28,7 @@ pub fn device(description: &Description, symbols: &[Operation]) -> Option<Gpu> {
     description.gpu().or_else(|| is_open().then_some(any))
 }
 
-fn is_kernel(op: Operation) -> bool {
+pub fn is_kernel(op: Operation) -> bool {
     let is_marked = op.attribute("gpu.kernel").is_some() || llvm::symbols::is_kernel(op);
     let is_sized = || visibility(op) == Visibility::Public && stated(op, "known_block_size").is_some();
     op.is_function() && is_defined(op) && (is_marked || op.name() == "func.func" && is_sized())
@@ -51,18 +51,23 @@ pub fn kernel(op: Operation) -> Result<Option<Kernel>> {
     let kernel = Kernel {
         block_size: sizes("known_block_size")?.or(sizes("reqd_work_group_size")?),
         grid_size: sizes("known_grid_size")?,
+        has_workspace: op.name() == "func.func" && crate::import::omp::survey::uses_openmp(op),
     };
     kernel.check().map_err(|reason| refuse(op, reason))?;
     Ok(Some(kernel))
 }
 
 /// The kernels and all that they name, directly or not, in their order.
-pub fn device_code<'d>(root: Operation<'d>, symbols: &[Operation<'d>]) -> Result<Vec<Operation<'d>>> {
+pub fn device_code<'d>(
+    root: Operation<'d>,
+    symbols: &[Operation<'d>],
+    recipes: &Recipes<'d>,
+) -> Result<Vec<Operation<'d>>> {
     let named: FxHashMap<_, _> = symbols.iter().filter_map(|&op| Some((key(op, "sym_name")?, op))).collect();
     let mut pending: Vec<Operation> = symbols.iter().copied().filter(|&op| is_kernel(op)).collect();
     if pending.is_empty() {
-        let help = "a kernel is a `gpu.func` marked `kernel`, the body of a `gpu.launch`, or a public `func.func` \
-                    with `known_block_size`";
+        let help = "a kernel is a `gpu.func` marked `kernel`, the body of a `gpu.launch` or an `omp.target`, or a \
+                    public `func.func` with `known_block_size`";
         return Err(symbols.first().unwrap_or(&root).error("the module has no kernel").with_note(help));
     }
     let mut needed: FxHashSet<Operation> = pending.iter().copied().collect();
@@ -71,6 +76,9 @@ pub fn device_code<'d>(root: Operation<'d>, symbols: &[Operation<'d>]) -> Result
             let mentioned = ["callee", "name", "value", "format", "global_name"]
                 .into_iter()
                 .filter_map(|it| named.get(&key(op, it)?));
+            let listed = ["private_syms", "reduction_syms"].into_iter().filter(|_| op.dialect() == "omp");
+            let listed = listed.filter_map(|it| op.attribute(it)?.array()).flatten();
+            let mentioned = mentioned.chain(listed.filter_map(|name| recipes.get(name.text()?)));
             pending.extend(mentioned.filter(|&&symbol| needed.insert(symbol)));
         });
     }

@@ -144,7 +144,7 @@ pub fn pieces(total: u32, widest: u32) -> impl Iterator<Item = (u32, u32)> {
 }
 
 impl Builder<'_> {
-    pub(super) fn at(&mut self, address: Value, offset: u64) -> Value {
+    pub fn at(&mut self, address: Value, offset: u64) -> Value {
         let offset = self.index(offset);
         self.offset(address, offset)
     }
@@ -155,7 +155,7 @@ impl Builder<'_> {
         is_loose.then(|| integer(8 * alignment as u32).with_lanes(ty.bytes() / alignment as u32))
     }
 
-    pub(super) fn load_exactly(&mut self, address: Value, ty: Type, alignment: u64) -> Value {
+    pub fn load_exactly(&mut self, address: Value, ty: Type, alignment: u64) -> Value {
         if stored(ty) == ty {
             let held = self.load(address, self.loose_type(ty, alignment).unwrap_or(ty));
             return self.bitcast(held, ty);
@@ -176,7 +176,7 @@ impl Builder<'_> {
         self.bitcast(bits, ty)
     }
 
-    pub(super) fn store_exactly(&mut self, address: Value, value: Value, alignment: u64) {
+    pub fn store_exactly(&mut self, address: Value, value: Value, alignment: u64) {
         let ty = self.ty(value);
         if stored(ty) == ty {
             let held = self.bitcast(value, self.loose_type(ty, alignment).unwrap_or(ty));

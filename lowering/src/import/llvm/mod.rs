@@ -20,6 +20,7 @@ mod variadic;
 
 pub use self::globals::import_symbol;
 pub use self::layout::DataLayout;
+pub use self::memory::alignment_at;
 pub use self::variadic::SavedArguments;
 use super::function::{Importer, Parts};
 use super::refuse;

@@ -104,12 +104,12 @@ impl<'d> Importer<'_, 'd> {
         self.code.op(op, &[&[cell.address], values].concat(), &cell.how.immediates(), ty)
     }
 
-    fn bits_of(&mut self, cell: Cell, value: Value) -> Value {
+    pub fn bits_of(&mut self, cell: Cell, value: Value) -> Value {
         let held = self.code.widen_for_memory(value);
         self.code.bitcast(held, cell.bits)
     }
 
-    fn value_of(&mut self, cell: Cell, bits: Value) -> Value {
+    pub fn value_of(&mut self, cell: Cell, bits: Value) -> Value {
         let held = self.code.bitcast(bits, stored(cell.ty));
         self.code.convert(held, cell.ty)
     }
