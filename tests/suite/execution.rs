@@ -46,6 +46,16 @@ pub fn run_on(path: &Path, text: &str, target: &str, expectation: Expectation) -
     compare("the output of `run`", &test.outputs("run", &test.input)?, &expected)
 }
 
+/// Only the call on the target's machine, which costs a small part of the rest.
+pub fn run_briefly(path: &Path, text: &str, target: &str) -> Result<(), Failed> {
+    let test = Test::new(path, text, target)?;
+    compare(
+        "the output of `run`",
+        &test.outputs("run", &test.input)?,
+        &fs::read_to_string(path.with_extension("expected"))?,
+    )
+}
+
 impl Test {
     fn new(path: &Path, text: &str, target: &str) -> Result<Test, Failed> {
         let (dialects, mut calls) = (directives(text, "DIALECT"), directives(text, "CALL"));

@@ -28,6 +28,10 @@ fn main() -> io::Result<ExitCode> {
         }
         if is_program(&path) && (!is_script || !directives(&text, "CALL").is_empty()) {
             trials.extend(executions(&name, &path, &text, targets::of(&text), Expectation::InFile));
+            if let Some(chip) = targets::chip_for(&name, &text) {
+                let run = move || execution::run_briefly(&path, &text, chip);
+                trials.push(Trial::test(format!("{name}@{chip}"), run).with_kind("execution"));
+            }
         }
     }
     if let Some(folder) = env::var_os("RAPPEL_KERNELS") {

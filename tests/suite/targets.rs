@@ -11,8 +11,16 @@ use crate::shell::{self, directives, quoted};
 const GROUPS: [(&str, &[&str]); 2] =
     [("gpus", &["vulkan", "opencl"]), ("gpus_with_shuffles", &["vulkan", "gfx900", "gfx942", "gfx1100"])];
 
+const CHIPS: [&str; 3] = ["gfx900", "gfx942", "gfx1100"];
+
 pub fn of(text: &str) -> Vec<String> {
     named(&directives(text, "TARGET").pop().unwrap_or("neon".into()))
+}
+
+/// The AMD chip that also runs a test for `gpus`. Its name decides, so that other tests do not move it.
+pub fn chip_for(name: &str, text: &str) -> Option<&'static str> {
+    let is_portable = directives(text, "TARGET").last().is_some_and(|line| line == "gpus");
+    is_portable.then(|| CHIPS[name.bytes().map(usize::from).sum::<usize>() % CHIPS.len()])
 }
 
 /// Commas part the targets and groups.

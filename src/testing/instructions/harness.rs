@@ -145,7 +145,8 @@ impl Harness<'_> {
         };
         let sizes = [[shape.groups, 1, 1], [shape.lanes, 1, 1]];
         let mut entry = new_function("probes".into(), Visibility::Public);
-        entry.kernel = is_kernel.then_some(Kernel { grid_size: Some(sizes[0]), block_size: Some(sizes[1]) });
+        entry.kernel =
+            is_kernel.then_some(Kernel { grid_size: Some(sizes[0]), block_size: Some(sizes[1]), has_workspace: false });
         let buffer =
             |array: &lowering::invoke::Array| Argument::Buffer { element: array.lane, shape: array.shape.clone() };
         entry.source_arguments = arrays.iter().map(buffer).collect();
