@@ -1,6 +1,9 @@
 // Volatile accesses are not dropped, merged, paired or moved, whatever plain ones could be.
-// TARGET: neon, vulkan, opencl, gfx942
+// TARGET: vulkan, gfx942
 // CALL: --arg '[1, 2, 3, 4]' --arg '[5, 6, 7, 8]'
+// RUN: for target in neon opencl; do \
+// RUN:   rappel run %s --target $target --arg '[1, 2, 3, 4]' --arg '[5, 6, 7, 8]' | diff - <(tail -n +2 %S/volatile.expected) || exit; \
+// RUN: done
 // RUN: rappel compile %s --target neon | grep -E 'ld|st' | FileCheck %s --check-prefix NEON
 // RUN: for target in vulkan opencl; do rappel compile %s --target $target | grep Volatile | FileCheck %s --check-prefix SPV || exit; done
 // RUN: rappel compile %s --target gfx900 | grep -E 'global_[ls]' | FileCheck %s --check-prefix GCN

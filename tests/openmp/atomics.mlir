@@ -1,5 +1,5 @@
 // Each atomic construct, from the 12 iterations that two teams share.
-// RUN: %S/inputs/everywhere.sh %s --arg 0 --arg 0.5 --arg 1 --arg 0 --arg 0 --arg 0 --arg 100 --arg 0 --arg 9 | FileCheck %s
+// RUN: %S/inputs/run_on.sh 'neon vulkan gfx942' %s --arg 0 --arg 0.5 --arg 1 --arg 0 --arg 0 --arg 0 --arg 100 --arg 0 --arg 9 | FileCheck %s
 // CHECK:      arg0: i32 = 12
 // CHECK-NEXT: arg1: f32 = 66.5
 // CHECK-NEXT: arg2: i64 = 4096

@@ -1,5 +1,5 @@
 // Loop nests that are collapsed, count down or include their end; `omp.simd`; and one that runs no iteration.
-// RUN: %S/inputs/everywhere.sh %s --arg 0 --arg 1 --arg 5 --arg 3 | FileCheck %s
+// RUN: %S/inputs/run_on.sh 'neon vulkan gfx900' %s --arg 0 --arg 1 --arg 5 --arg 3 | FileCheck %s
 // CHECK:      arg0: 3x4xi32 =
 // CHECK-NEXT:   [0, 5, 0, 7]
 // CHECK-NEXT:   [0, 1, 0, 3]

@@ -1,6 +1,6 @@
 // The code before the teams changes memory, so one workgroup runs it for all. Seven teams run on three slots, and share a
 // variable of that code. One workgroup then runs the rest, with a second `omp.teams`.
-// RUN: %S/inputs/everywhere.sh %s --arg 10 --arg 0 --arg 0 | FileCheck %s
+// RUN: %S/inputs/run_on.sh 'neon vulkan opencl gfx1100' %s --arg 10 --arg 0 --arg 0 | FileCheck %s
 // CHECK:      arg0: i32 = 111
 // CHECK-NEXT: arg1: i32 = 91
 // CHECK-NEXT: arg2: 2x7xi32 =

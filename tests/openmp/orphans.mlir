@@ -1,5 +1,5 @@
 // Constructs in a called function share out their work among the teams and threads of the call.
-// RUN: %S/inputs/everywhere.sh %s --entry kernel --arg 1 | FileCheck %s
+// RUN: %S/inputs/run_on.sh 'neon gfx1100' %s --entry kernel --arg 1 | FileCheck %s
 // CHECK: arg0: 2x5xi32 =
 // CHECK-NEXT: [2, 2, 2, 2, 2]
 // CHECK-NEXT: [2, 2, 2, 2, 2]

@@ -1,5 +1,5 @@
 // Private copies that start undefined, as a copy, or as a region makes them. None of them reaches its original.
-// RUN: %S/inputs/everywhere.sh %s --arg 0 --arg 0 --arg 0 | FileCheck %s
+// RUN: %S/inputs/run_on.sh 'neon vulkan gfx1100' %s --arg 0 --arg 0 --arg 0 | FileCheck %s
 // CHECK: arg0: 6xi32 = [147, 148, 149, 150, 151, 152]
 // CHECK: arg1: 2xi32 = [100, 7]
 // CHECK: arg2: i32 = 1

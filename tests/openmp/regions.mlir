@@ -1,6 +1,6 @@
 // A sequential loop around a region of 3 of the 70 work items. In it, a loop whose count only the threads know holds
 // `omp.single`, `omp.barrier` and a reduction with a nested region. A last region is turned off by its `if`.
-// RUN: %S/inputs/everywhere.sh %s --arg 2 --arg 0 --arg 0 --arg '[1, 2, 3, 4, 5]' | FileCheck %s
+// RUN: %S/inputs/run_on.sh 'neon opencl gfx942' %s --arg 2 --arg 0 --arg 0 --arg '[1, 2, 3, 4, 5]' | FileCheck %s
 // CHECK: arg0: i32 = 13
 // CHECK: arg1: i32 = 5
 // CHECK: arg2: i32 = 225

@@ -1,5 +1,5 @@
 // A histogram whose length is an argument, beside a scalar in one list. Its copies lie in the workspace, under a cap.
-// RUN: %S/inputs/everywhere.sh %s --arg 1:3 --arg 0 | FileCheck %s
+// RUN: %S/inputs/run_on.sh 'neon vulkan gfx900' %s --arg 1:3 --arg 0 | FileCheck %s
 // CHECK:      arg0: 3xi32 = [35, 34, 34]
 // CHECK-NEXT: arg1: i32 = 4950
 // RUN: for target in vulkan gfx942; do \

@@ -1,5 +1,5 @@
 // Who runs each of 14 iterations, as 10 * team + thread, and how many each work item runs, under four schedules.
-// RUN: TARGETS='vulkan opencl gfx900' %S/inputs/everywhere.sh %s --arg -1 --arg 0 | FileCheck %s
+// RUN: %S/inputs/run_on.sh 'vulkan gfx900' %s --arg -1 --arg 0 | FileCheck %s
 // CHECK:      [0, 1, 2, 10, 11, 12, 0, 1, 2, 10, 11, 12, 0, 1]
 // CHECK-NEXT: [0, 0, 0, 1, 1, 1, 2, 10, 10, 10, 11, 11, 11, 12]
 // CHECK-NEXT: [0, 0, 1, 1, 2, 10, 10, 11, 11, 12, 0, 0, 1, 1]

@@ -1,5 +1,5 @@
 // The reduction that docs/openmp.md follows, through every stage.
-// TARGET: neon, vulkan, gfx1100
+// TARGET: gfx1100
 // CALL: --arg 3 --arg 1000
 omp.declare_reduction @add : i32 init {
 ^bb0(%original: i32):

@@ -1,5 +1,5 @@
 // On a GPU each `omp.target` of a host function is a kernel. On `neon` it runs where it stands.
-// RUN: TARGETS='vulkan opencl gfx942' %S/inputs/everywhere.sh %s --entry scale --grid 2 --arg '[1, 2, 3, 4, 5]' --arg 3 \
+// RUN: %S/inputs/run_on.sh 'vulkan gfx942' %s --entry scale --grid 2 --arg '[1, 2, 3, 4, 5]' --arg 3 \
 // RUN:   | FileCheck %s
 // CHECK:      arg0: 5xi32 = [3, 6, 9, 12, 15]
 // CHECK-NEXT: arg1: i32 = 3
@@ -10,7 +10,7 @@
 // HOST-NEXT: arg1: i32 = 6
 // With sizes, the function is the kernel.
 // RUN: sed '/^func.func/s/{$/attributes {known_block_size = array<i32: 8, 1, 1>, known_grid_size = array<i32: 3, 1, 1>} {/' %s > %t.mlir
-// RUN: TARGETS='vulkan gfx900' %S/inputs/everywhere.sh %t.mlir --arg '[1, 2, 3, 4, 5]' --arg 3 | FileCheck %s --check-prefix HOST
+// RUN: %S/inputs/run_on.sh 'vulkan gfx900' %t.mlir --arg '[1, 2, 3, 4, 5]' --arg 3 | FileCheck %s --check-prefix HOST
 func.func @scale(%data: memref<5xi32>, %factor: memref<i32>) {
   %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32

@@ -118,7 +118,7 @@ impl Case {
         );
         format!(
             "omp.declare_reduction @add : {ty} init {{
-             ^bb0(%a: {ty}):\n{start}\n%zero = arith.constant 0 : i8\n%copy = memref.alloca({size}) : {ty}
+             ^bb0(%a: {ty}):\n{start}\n%zero = arith.constant 0 : i8\n%copy = memref.alloc({size}) : {ty}
                scf.for %i = %c0 to %length step %c1 {{ memref.store %zero, %copy[%i] : {ty} }}
                omp.yield(%copy : {ty})
              }} combiner {{
@@ -127,7 +127,9 @@ impl Case {
                  %x = memref.load %a[%i] : {ty}\n%y = memref.load %b[%i] : {ty}\n%z = arith.addi %x, %y : i8
                  memref.store %z, %a[%i] : {ty}
                }}
-               omp.yield(%a : {ty})\n}}\n"
+               omp.yield(%a : {ty})
+             }} cleanup {{
+             ^bb0(%a: {ty}):\nmemref.dealloc %a : {ty}\nomp.yield\n}}\n"
         )
     }
 

@@ -70,8 +70,13 @@ impl<'d> Importer<'_, 'd> {
     pub fn call_library(&mut self, op: Operation, name: &str, arguments: &[Value], results: &[Type]) -> Result<Parts> {
         if self.context.gpu.is_some() {
             return match (name, arguments) {
-                ("malloc" | "aligned_alloc", &[.., bytes]) if self.omp.is_recipe() => {
-                    Ok(Parts::from_elem(self.code.alloca(bytes, 64), 1))
+                ("malloc", &[bytes]) if self.omp.is_recipe() => {
+                    let known = self.code.known(bytes).and_then(|bytes| i32::try_from(bytes).ok()?.try_into().ok());
+                    let memory = match known {
+                        Some(bytes) if !self.repeats => self.code.slot(bytes, 16),
+                        _ => self.code.alloca(bytes, 16),
+                    };
+                    Ok(Parts::from_elem(memory, 1))
                 }
                 ("free", _) if self.omp.is_recipe() => Ok(Parts::new()),
                 _ => Err(refuse(op, format!("it needs `{name}`, and a kernel has no C library"))),

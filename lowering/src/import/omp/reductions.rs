@@ -74,7 +74,7 @@ fn split<'i, 'd>(items: &'i [Item<'d>], mut state: &'i [Value]) -> impl Iterator
     })
 }
 
-/// The `alloca` that is the whole private copy, if the recipe allocates nothing else.
+/// The allocation that is the whole private copy, if the recipe allocates nothing else.
 fn sole_allocation(recipe: Operation) -> Option<Operation> {
     let (regions, mut allocations) = (recipe.regions(), Vec::new());
     for op in [ALLOC, INIT].into_iter().flat_map(|at| regions[at].blocks()).flat_map(mlir::Block::operations) {
@@ -84,7 +84,7 @@ fn sole_allocation(recipe: Operation) -> Option<Operation> {
     }
     let &[allocation] = &allocations[..] else { return None };
     let memory =
-        *allocation.results().first().filter(|_| matches!(allocation.name(), "llvm.alloca" | "memref.alloca"))?;
+        *allocation.results().first().filter(|_| matches!(allocation.name(), "llvm.alloca" | "memref.alloc"))?;
     let gives = |region: usize, value| yields(regions[region]).all(|last| last.operands()[..] == [value]);
     let given = regions[INIT].entry()?.arguments().get(1).copied();
     (gives(ALLOC, memory) && gives(INIT, given.unwrap_or(memory))).then_some(allocation)

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
-# Takes the arguments of `rappel run`. Prints what the first of $TARGETS gives, and fails if another differs.
+# Takes some targets, and then the arguments of `rappel run`. Prints what the first target gives, and fails if
+# another differs.
 set -euo pipefail
-read -r first others <<<"${TARGETS:-neon vulkan opencl gfx942 gfx1100}"
+read -r first others <<<"$1"
+shift
 expected=$(rappel run "$@" --target "$first")
 for target in $others; do
   rappel run "$@" --target "$target" | diff - <(echo "$expected") >&2 || { echo "on $target" >&2; exit 1; }
