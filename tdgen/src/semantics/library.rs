@@ -39,7 +39,10 @@ impl CFunction {
             "cosh" => Unary(f64::cosh, f32::cosh),
             "tanh" => Unary(f64::tanh, f32::tanh),
             "asinh" => Unary(libm::asinh, libm::asinhf),
-            "acosh" => Unary(libm::acosh, libm::acoshf),
+            // Below 1 there is no value, but `libm` gives one for large negative numbers.
+            "acosh" => {
+                Unary(|a| libm::acosh(if a < 1.0 { 0.0 } else { a }), |a| libm::acoshf(if a < 1.0 { 0.0 } else { a }))
+            }
             "atanh" => Unary(libm::atanh, libm::atanhf),
             "fabs" => Unary(f64::abs, f32::abs),
             "rint" | "nearbyint" => Unary(f64::round_ties_even, f32::round_ties_even),
