@@ -1,9 +1,9 @@
 //! `rappel check`: compiles a description, and reports its errors, its gaps in coverage, and what it can never use.
 
-use lowering::coverage::Gap;
+use itertools::Itertools;
 use tdgen::Description;
 use tdgen::model::Origin;
-use tdgen::selection::{never_firing, never_selected};
+use tdgen::selection::{Use, never_firing, never_selected};
 
 use crate::failure::Result;
 use crate::findings::{Finding, place};
@@ -43,8 +43,10 @@ impl Check {
             let name = description.targets[at].name.clone();
             description.choose_target(&name);
             let (found, tried) = lowering::with_threads(0, || lowering::coverage::gaps(&description))?;
-            let covered = tried - found.iter().map(|gap| gap.uses.len()).sum::<usize>();
-            report += &format!("target {name}: {covered} of {tried} uses of `core` ops are covered\n");
+            report += &match found.len() {
+                0 => format!("target {name}: all {tried} uses of `core` ops are covered\n"),
+                count => format!("target {name}: {count} of the ops of `core` have gaps\n"),
+            };
             gaps.extend(found.iter().map(|gap| finding(&description, &name, gap)));
         }
         output::write(None, report.as_bytes())?;
@@ -64,15 +66,12 @@ fn warnings(description: &Description) -> Vec<(Origin, String)> {
     ops.chain(rules.map(|(rule, reason)| (rule.origin, format!("`{}` can never fire: {reason}", rule.name)))).collect()
 }
 
-fn finding(description: &Description, target: &str, Gap { op, uses }: &Gap) -> Finding {
-    const MAX_SHOWN: usize = 8;
-    let mut notes =
-        vec!["no instruction covers it, and no row of a `legalize` table reaches ops that are covered".into()];
-    if uses.len() > 1 {
-        let rest =
-            if uses.len() > MAX_SHOWN { format!(", and {} more", uses.len() - MAX_SHOWN) } else { String::new() };
-        notes.push(format!("nor as {}{rest}", uses[1..uses.len().min(MAX_SHOWN)].join(", ")));
+fn finding(description: &Description, target: &str, gap: &Use) -> Finding {
+    let operands = gap.operands.iter().map(|(ty, _)| ty).join(", ");
+    let result = gap.result.map(|ty| format!(" -> {ty}")).unwrap_or_default();
+    Finding {
+        origin: description.ops[gap.op].origin,
+        message: format!("`{target}` cannot compute `{}` as ({operands}){result}", description.op_name(gap.op)),
+        notes: vec!["no instruction covers it, and no row of a `legalize` table reaches ops that are covered".into()],
     }
-    let message = format!("`{target}` cannot compute `{}` as {}", description.op_name(*op), uses[0]);
-    Finding { origin: description.ops[*op].origin, message, notes }
 }

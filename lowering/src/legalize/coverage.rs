@@ -18,28 +18,22 @@ const FLOATS: [Scalar; 4] = [Scalar::F16, Scalar::BF16, Scalar::F32, Scalar::F64
 /// No register has this many lanes, so some are left over.
 const ODD_LANES: u32 = 5;
 
-pub struct Gap {
-    pub op: OpId,
-    /// Each use that cannot be made legal, as `(operands) -> result`.
-    pub uses: Vec<String>,
-}
+/// How many rows may fail for one use. A search that leads nowhere would otherwise take seconds.
+const MAX_FAILURES: u32 = 500;
 
-/// Needs a target. The count is of the uses that were tried.
-pub fn gaps(description: &Description) -> (Vec<Gap>, usize) {
-    let (mut tables, types) = (Tables::new(description), types(description));
-    let ops = description.ops.iter().filter(|&(id, op)| reaches_legalize(description, id, op));
-    let uses = ops.flat_map(|(id, _)| uses(description, id, &types)).collect_vec();
-    // The quick way forgets which results are constants, which some ops need to know.
-    tables.reached = Some(Default::default());
-    let mut failing: Vec<&Use> = uses.par_iter().filter(|used| !can_legalize(&tables, used)).collect();
-    tables.reached = None;
-    failing.retain(|used| !can_legalize(&tables, used));
-    let spell = |used: &Use| {
-        let result = used.result.map(|ty| format!(" -> {ty}")).unwrap_or_default();
-        format!("({}){result}", used.operands.iter().map(|(ty, _)| ty).join(", "))
+/// Needs a target. Gives the first use of each op that cannot be made legal, and how many uses there are in all.
+pub fn gaps(description: &Description) -> (Vec<Use>, usize) {
+    let tables = |reached| {
+        let mut tables = Tables::new(description);
+        (tables.reached, tables.max_failures) = (reached, MAX_FAILURES);
+        tables
     };
-    let by_op = failing.into_iter().chunk_by(|used| used.op);
-    (by_op.into_iter().map(|(op, uses)| Gap { op, uses: uses.map(spell).collect() }).collect(), uses.len())
+    let (quick, exact, types) = (tables(Some(Default::default())), tables(None), types(description));
+    let ops = description.ops.iter().filter(|&(id, op)| reaches_legalize(description, id, op));
+    let uses = ops.map(|(id, _)| uses(description, id, &types)).collect_vec();
+    // The quick way forgets which results are constants, which some ops need to know.
+    let is_gap = |used: &&Use| !can_legalize(&quick, used) && !can_legalize(&exact, used);
+    (uses.par_iter().filter_map(|uses| uses.iter().find(is_gap).cloned()).collect(), uses.iter().map(Vec::len).sum())
 }
 
 /// A target without any register for floats is taken to be for integers only.

@@ -47,13 +47,14 @@ pub(super) struct Tables<'d> {
     rows: SecondaryMap<OpId, Vec<&'d LegalizeRow>>,
     /// Set when it matters only whether ops can be made legal: those that rows have been seen to, padded or not.
     pub reached: Option<RwLock<FxHashSet<(Use, bool)>>>,
+    pub max_failures: u32,
 }
 
 impl<'d> Tables<'d> {
     pub fn new(description: &'d Description) -> Self {
         let mut rows = SecondaryMap::<OpId, Vec<_>>::new();
         description.rows_in_force().for_each(|row| rows[row.op].push(row));
-        Tables { coverage: Coverage::new(description), rows, reached: None }
+        Tables { coverage: Coverage::new(description), rows, reached: None, max_failures: MAX_FAILURES }
     }
 
     pub fn description(&self) -> &'d Description {
@@ -280,7 +281,7 @@ impl<'a, 'd> Legalizer<'a, 'd> {
 
     /// Leaves no trace of a way that fails.
     pub fn attempt<T>(&mut self, way: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
-        if self.failures > MAX_FAILURES {
+        if self.failures > self.tables.max_failures {
             return Err(Stuck);
         }
         let (insts, library) = (self.insts.len(), self.library.len());
