@@ -153,7 +153,7 @@ impl Mutator<'_> {
     }
 }
 
-/// Whether a term stays well typed, and as free of effects and of promises, with one op in the place of the other.
+/// Whether a term stays well typed, with the same effects, with one op in the place of the other.
 fn can_stand_for(new: &Op, old: &Op) -> bool {
     let (a, b) = (&new.signature, &old.signature);
     (new.dialect, new.effects, new.library.is_some()) == (old.dialect, old.effects, old.library.is_some())

@@ -162,7 +162,7 @@ impl Solver {
 
     #[cfg(test)]
     pub fn is_impossible_by_integers(&self, query: &Query) -> io::Result<bool> {
-        Ok(matches!(self.by_integers(query, self.budget)?, Answer::Impossible))
+        Ok(matches!(self.by_integers(query, 50_000)?, Answer::Impossible))
     }
 }
 

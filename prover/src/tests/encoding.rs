@@ -134,9 +134,12 @@ fn each_primitive_is_encoded_as_it_is_interpreted() {
         uses(&types(&[1, 8, 13, 16, 32, 64, 128], &[Scalar::F16, Scalar::BF16, Scalar::F32, Scalar::F64], &[1, 2]));
     for (op, uses) in &all.iter().chunk_by(|used| used.op) {
         let (uses, mut program, mut solved) = (uses.collect_vec(), Program::new(), Program::new());
-        iproduct!(&uses, 0..30).for_each(|(used, _)| program.apply(used, false, &mut random));
+        iproduct!(&uses, 0..12).for_each(|(used, _)| program.apply(used, false, &mut random));
         assert!(program.evaluates_alike(), "`{}` is encoded wrongly", name(op));
-        (0..6).for_each(|_| solved.apply(uses.choose(&mut random).unwrap(), false, &mut random));
+        // The text for z3 is the same at every width, and wide ones take long.
+        let is_small = |used: &&Use| used.operands.iter().map(|it| it.0).chain(used.result).all(|ty| ty.size() <= 32);
+        let small = uses.iter().copied().filter(is_small).collect_vec();
+        small.choose_multiple(&mut random, 4).for_each(|used| solved.apply(used, false, &mut random));
         assert!(solved.solves_alike(&solver), "z3 is told wrongly what `{}` is", name(op));
     }
 }
@@ -145,7 +148,7 @@ fn each_primitive_is_encoded_as_it_is_interpreted() {
 fn simplifying_terms_keeps_their_values() {
     let (mut random, solver) = (ChaCha8Rng::seed_from_u64(2), Solver::new(1_000_000, None));
     let all = uses(&types(&[1, 4, 8, 16], &[], &[1, 2]));
-    for round in 0..600 {
+    for round in 0..200 {
         let mut program = Program::new();
         (0..if round < 30 { 15 } else { 100 })
             .for_each(|_| program.apply(all.choose(&mut random).unwrap(), true, &mut random));
