@@ -53,6 +53,10 @@ pub struct Machine {
     /// For tests: takes the dearest form of each value, so that costs cannot hide a wrong rule
     #[arg(long)]
     worst_choice: bool,
+
+    /// For benchmarks: applies the rules in one pass, and keeps the first choice of each form
+    #[arg(long, conflicts_with = "worst_choice")]
+    greedy: bool,
 }
 
 /// Takes the names of the stages up to `last`.
@@ -157,7 +161,7 @@ impl Machine {
         let target =
             self.target.as_ref().or(printed.filter(|name| dialects::target_names().any(|known| known == *name)));
         let mut description = load_description(target.into_iter().chain(dialects))?;
-        description.worst_choice = self.worst_choice;
+        (description.worst_choice, description.greedy) = (self.worst_choice, self.greedy);
         let loaded = description.target().map(|target| target.name.clone());
         if let (Some(target), None) = (target, &loaded) {
             return Err(Failure::Usage(format!("`{target}` describes no target")));

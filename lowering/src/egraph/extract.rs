@@ -46,8 +46,8 @@ impl<'a, 'd> Extraction<'a, 'd> {
         let read = |((_, class), wanted): ((Site, Id), Option<_>)| (class, wanted.or(extraction.usual_class(class)));
         let demands: Vec<Read> = demands.map(read).collect();
         extraction.count(demands, true);
-        let is_worst = extraction.ways.graph.description().worst_choice;
-        for _ in 0..if is_worst { 0 } else { IMPROVEMENT_PASSES } {
+        let description = extraction.ways.graph.description();
+        for _ in 0..if description.worst_choice || description.greedy { 0 } else { IMPROVEMENT_PASSES } {
             let before = extraction.cost;
             extraction.improve();
             extraction.do_without();

@@ -72,7 +72,7 @@ pub struct Budget {
 impl Budget {
     /// Enough for what rules normally do to a graph of this size.
     pub fn for_graph(graph: &Graph) -> Budget {
-        Budget { rounds: 32, nodes: 2_000 + 12 * graph.size() }
+        Budget { rounds: if graph.description().greedy { 1 } else { 32 }, nodes: 2_000 + 12 * graph.size() }
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Description {
     pub enabled: FeatureSet,
     /// For tests: extraction takes the dearest form of each value, so that costs cannot hide a wrong rule.
     pub worst_choice: bool,
+    /// To measure what the e-graphs add: the rules run once, and extraction keeps its first choices.
+    pub greedy: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
