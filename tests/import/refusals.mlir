@@ -48,10 +48,10 @@ func.func @f(%a: i8) {
 }
 
 //--- 06.mlir
-// CHECK: error: cannot lower `llvm.add`: the dialect `llvm` is neither imported from upstream nor described
+// CHECK: error: cannot lower `emitc.add`: the dialect `emitc` is neither imported from upstream nor described
 // CHECK-NEXT: .mlir:[[@LINE+2]]:
 func.func @f(%a: i8) {
-  %v = llvm.add %a, %a : i8
+  %v = emitc.add %a, %a : (i8, i8) -> i8
   return
 }
 
