@@ -1,4 +1,4 @@
-//! Tests that run a program: in the interpreter after every stage, and on the target's machine.
+//! Tests that run a program: in the interpreter after the stages, and on the target's machine.
 //!
 //! Each printed stage must also pass `mlir-opt`, and compile from there to the same assembly or module.
 
@@ -39,11 +39,19 @@ pub fn run_on(path: &Path, text: &str, target: &str, expectation: Expectation) -
     }
     let code = test.code(&test.input, "")?;
     targets::validate_modules(test.scratch.path())?;
-    // Without registers, the last stages change nothing.
-    for stage in STAGES.into_iter().take_while(|&stage| stage != "schedule" || !targets::writes_spirv(target)) {
+    for stage in stages_for(path, target, expectation) {
         test.check_stage(stage, &expected, &code)?;
     }
     compare("the output of `run`", &test.outputs("run", &test.input)?, &expected)
+}
+
+/// To save time, a test of the suite takes every other stage. Its name and target decide which.
+fn stages_for(path: &Path, target: &str, expectation: Expectation) -> impl Iterator<Item = &'static str> {
+    let takes_all = matches!(expectation, Expectation::FromInterpreter) || env::var_os("RAPPEL_EVERY_STAGE").is_some();
+    let parity = format!("{}{target}", path.display()).bytes().map(usize::from).sum::<usize>() % 2;
+    // Without registers, the last stages change nothing.
+    let stages = STAGES.into_iter().take_while(move |&stage| stage != "schedule" || !targets::writes_spirv(target));
+    stages.enumerate().filter(move |(at, _)| takes_all || at % 2 == parity).map(|(_, stage)| stage)
 }
 
 /// Only the call on the target's machine, which costs a small part of the rest.

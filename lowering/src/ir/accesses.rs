@@ -97,7 +97,7 @@ impl<'d> Addresses<'d> {
         (!effects.convergent && is_all(true) == effects.writes && is_all(false) == effects.reads).then_some(accesses)
     }
 
-    fn trace(&self, function: &Function, inst: &Inst) -> Option<(Found, SmallVec<[(Type, Term); 1]>)> {
+    fn trace(&self, function: &Function, inst: &Inst) -> Option<(Found, Results)> {
         let (description, op) = (self.description, &self.description.ops[inst.op]);
         let term = |&base: &Value| (function.values[base], self.terms[base].unwrap_or(Term::At(self.of(base))));
         let operands: SmallVec<[(Type, Term); 3]> = inst.operands.iter().map(term).collect();
@@ -117,6 +117,7 @@ impl<'d> Addresses<'d> {
 }
 
 type Found = Option<SmallVec<[Access; 2]>>;
+type Results = SmallVec<[(Type, Term); 1]>;
 
 struct Tracer<'d> {
     description: &'d Description,

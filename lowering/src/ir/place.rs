@@ -130,7 +130,7 @@ impl CallPlaces {
         let arguments = call.operands.get(description.ops[call.op].signature.operands.len()..)?;
         let codes = call.immediates.last()?.list()?;
         if description.is(call.op, CoreOp::Assembly) {
-            let register = |&code: &i128| Some(description.registers.keys().nth(code.try_into().ok()?)?);
+            let register = |&code: &i128| description.registers.keys().nth(code.try_into().ok()?);
             let places: Vec<Place> =
                 codes.iter().map(|code| register(code).map(Place::Register)).collect::<Option<_>>()?;
             let (parameters, results) = places.split_at_checked(arguments.len())?;

@@ -1,6 +1,8 @@
 //! Tests of the stages after selection, on programs that are made already selected.
 
 mod checker;
+#[path = "../../src/allocate/waves/moves.rs"]
+mod moves;
 mod program;
 mod random;
 mod reference;

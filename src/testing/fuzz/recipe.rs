@@ -83,7 +83,8 @@ impl Recipe {
 
     /// The simpler recipes that differ from this one in the step with this number, in preorder.
     pub fn simpler_at(&self, number: usize) -> Vec<Recipe> {
-        let edits: [fn(Step) -> Option<Vec<Step>>; 3] = [
+        type Edit = fn(Step) -> Option<Vec<Step>>;
+        let edits: [Edit; 3] = [
             |_| Some(Vec::new()),
             |step| Some(step.body).filter(|body| !body.is_empty()),
             |step| (!step.is_alone).then(|| vec![Step { is_alone: true, ..step }]),

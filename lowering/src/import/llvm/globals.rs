@@ -283,7 +283,7 @@ fn put(bytes: &mut [u8], ty: Type, value: &Datum) {
     let width = ty.bits() as usize;
     for lane in 0..ty.lanes as usize {
         let bits = ty.unsigned(value.lane(lane).unwrap_or(0));
-        if width % 8 == 0 {
+        if width.is_multiple_of(8) {
             bytes
                 .iter_mut()
                 .skip(lane * width / 8)
