@@ -25,13 +25,9 @@ pub struct Skeleton<'f> {
 type KnownMemory = FxHashMap<(Id, Type), Id>;
 
 impl<'f> Skeleton<'f> {
-    /// With `refiner`, a value that one of its `refine` rules matches is replaced before its users see it.
-    pub fn new<'d>(
-        description: &'d Description,
-        function: &'f Function,
-        refiner: Option<&RuleSet<'d>>,
-    ) -> (Skeleton<'f>, Graph<'d>) {
-        let mut graph = Graph::new(description);
+    /// If it `refines`, a value that a `refine` rule matches is replaced before its users see it.
+    pub fn new<'d>(rules: &RuleSet<'d>, function: &'f Function, refines: bool) -> (Skeleton<'f>, Graph<'d>) {
+        let (description, mut graph) = (rules.description(), Graph::new(rules, 2 * function.values.len()));
         let sites = Sites::new(description, function);
         let order = sites.cfg.order.clone();
         let mut skeleton =
@@ -41,7 +37,7 @@ impl<'f> Skeleton<'f> {
             skeleton.add_opaque(&mut graph, &function.blocks[block].parameters, start);
             let mut memory = KnownMemory::default();
             for (inst, site) in function.blocks[block].insts.iter().zip(start.0 + 1..) {
-                skeleton.add_inst(&mut graph, inst, Site(site), &mut memory, refiner);
+                skeleton.add_inst(&mut graph, inst, Site(site), &mut memory, refines);
                 skeleton.origins.resize(graph.size(), Site(site));
             }
         }
@@ -56,14 +52,7 @@ impl<'f> Skeleton<'f> {
         self.origins.resize(graph.size(), site);
     }
 
-    fn add_inst<'d>(
-        &mut self,
-        graph: &mut Graph<'d>,
-        inst: &Inst,
-        site: Site,
-        memory: &mut KnownMemory,
-        refiner: Option<&RuleSet<'d>>,
-    ) {
+    fn add_inst(&mut self, graph: &mut Graph, inst: &Inst, site: Site, memory: &mut KnownMemory, refines: bool) {
         let op = &graph.description().ops[inst.op];
         let operands: SmallVec<[Id; 3]> = inst.operands.iter().map(|&value| graph.find(self.class(value))).collect();
         let result = Skeleton::sole_result(graph.description(), inst);
@@ -75,14 +64,14 @@ impl<'f> Skeleton<'f> {
             _ => add(),
         };
         if op.effects.is_observable() {
-            *memory = KnownMemory::default();
+            memory.clear();
         }
         if op.core == Some(CoreOp::Store) {
             memory.insert((operands[0], self.function.values[inst.operands[1]]), operands[1]);
         }
         if op.effects.is_observable() || result.is_none() {
             self.roots.push((site, class));
-        } else if let Some(refined) = refiner.and_then(|rules| graph.refined(rules, class)) {
+        } else if refines && let Some(refined) = graph.refined(class) {
             class = refined;
         }
         match result {

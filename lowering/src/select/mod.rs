@@ -45,10 +45,10 @@ fn select(selector: &Selector, function: &mut Function) -> Result<()> {
 
 fn cover(selector: &Selector, function: &Function, units: &Units, budget: fn(&Graph) -> Budget) -> Result<Function> {
     let description = selector.description;
-    let (skeleton, mut graph) = Skeleton::new(description, function, None);
+    let (skeleton, mut graph) = Skeleton::new(&selector.rules, function, false);
     let untouched = Untouched::new(description, &skeleton);
-    let limit = Coverage::MAX_NODES * graph.size();
-    graph.saturate(&selector.rules, budget(&graph));
+    let limit = Coverage::MAX_NODES * graph.node_count();
+    graph.saturate(budget(&graph));
     for round in 0.. {
         let way_of = |instruction, result| way_of(&graph, instruction, result);
         let uniform = units.uniform_classes(&graph, &skeleton);
@@ -62,8 +62,14 @@ fn cover(selector: &Selector, function: &Function, units: &Units, budget: fn(&Gr
         let ways_of = |(instruction, at)| forms(instruction).into_iter().map(move |form| way_of(form, at));
         let of_class = |class: Id| {
             // An instruction that is there for its effect stands for an op with a result only if nothing reads that.
-            let suffices = |(it, _): &(Instruction, usize)| !it.results.is_empty() || !read.contains(&class);
-            selector.candidates(&graph, class).into_iter().filter(suffices).flat_map(ways_of).collect()
+            let suffices = |it: &Instruction| !it.results.is_empty() || !read.contains(&class);
+            let mut ways = Vec::new();
+            selector.candidates(&graph, class, |it, at| {
+                if suffices(&it) {
+                    ways.extend(ways_of((it, at)))
+                }
+            });
+            ways
         };
         let branches = |class: Id| {
             let fits =
@@ -82,7 +88,7 @@ fn cover(selector: &Selector, function: &Function, units: &Units, budget: fn(&Gr
         };
         // A spent budget must not block a needed lowering, so the rules go on where they are needed.
         let stuck = ways.stuck();
-        if round >= Coverage::MAX_RULE_CHAIN || graph.size() > limit || !graph.rewrite_once(&selector.rules, &stuck) {
+        if round >= Coverage::MAX_RULE_CHAIN || graph.node_count() > limit || !graph.rewrite_once(&stuck) {
             let what = skeleton.inst_at(site).map_or("this branch".into(), |inst| function.describe(description, inst));
             return Err(Error::new(skeleton.location(site), format!("the target has no instruction for {what}")));
         }

@@ -24,7 +24,6 @@ pub use dialects::lower_dialects;
 pub use loops::rotate::run as rotate_loops;
 use tdgen::Description;
 use tdgen::graph::{Budget, Graph, Id, RuleSet};
-use tdgen::model::CoreOp;
 use tdgen::selection::Instruction;
 
 use self::costs::Costs;
@@ -66,7 +65,7 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
                 waves::shorten(description, function);
             }
         }
-        if let Some(rewritten) = rewrite(description, &rules, &costs, function) {
+        if let Some(rewritten) = rewrite(&rules, &costs, function) {
             *function = rewritten;
         }
         branches::run(description, function);
@@ -114,21 +113,13 @@ fn finish_for_cpu(description: &Description, function: &mut Function) {
 }
 
 /// `None` if the cheapest form cannot be put in order. The function is then right as it is.
-fn rewrite<'d>(
-    description: &'d Description,
-    rules: &RuleSet<'d>,
-    costs: &Costs,
-    function: &Function,
-) -> Option<Function> {
-    let (skeleton, mut graph) = Skeleton::new(description, function, Some(rules));
-    graph.saturate(rules, Budget::for_graph(&graph));
+fn rewrite(rules: &RuleSet, costs: &Costs, function: &Function) -> Option<Function> {
+    let (skeleton, mut graph) = Skeleton::new(rules, function, true);
+    graph.saturate(Budget::for_graph(&graph));
     Extraction::new(Ways::new(&graph, &skeleton, |class| own_nodes(function, &graph, costs, class), |_| None))?.place()
 }
 
 fn own_nodes(function: &Function, graph: &Graph, costs: &Costs, class: Id) -> Vec<Way> {
-    let is_constant = graph.facts(class).constant.is_some();
-    let nodes = graph.nodes(class).iter().filter(|node| !is_constant || node.is(graph.description(), CoreOp::Const));
-    nodes
-        .filter_map(|node| Some(Way::new(Instruction::of_node(graph, node)?, 0, costs.of_node(function, graph, node))))
-        .collect()
+    let way = |node| Some(Way::new(Instruction::of_node(graph, node)?, 0, costs.of_node(function, graph, node)));
+    graph.useful_nodes(class).iter().filter_map(way).collect()
 }

@@ -22,8 +22,8 @@ use crate::ir::{Block, Cfg, Edge, Function, Terminator, Value};
 /// Beyond this, ifs follow each other rather than nest. Each level costs a mask, and a parameter for each pending edge.
 const MAX_IF_DEPTH: u32 = 24;
 
-struct Nester<'a> {
-    coverage: &'a Coverage<'a>,
+struct Nester<'a, 'd> {
+    coverage: &'a Coverage<'d>,
     source: &'a Function,
     cfg: Cfg,
     targets: SecondaryMap<Block, Target>,
@@ -48,7 +48,7 @@ struct Arm {
 /// A value after an if, and what it is at the end of each arm.
 type Choice = (Value, [Literal; 2]);
 
-pub(super) fn run<'a>(coverage: &'a Coverage<'a>, source: &'a Function) -> Function {
+pub(super) fn run(coverage: &Coverage, source: &Function) -> Function {
     let cfg = Cfg::new(source);
     let mut targets = SecondaryMap::new();
     for (&block, position) in cfg.order.iter().zip(0..) {
@@ -66,7 +66,7 @@ pub(super) fn run<'a>(coverage: &'a Coverage<'a>, source: &'a Function) -> Funct
     out.finish()
 }
 
-impl Nester<'_> {
+impl Nester<'_, '_> {
     /// Places every block that only the lanes of `pending` can reach, and gives the edges that remain.
     fn place_ready(&mut self, mut pending: Pending, depth: Depth) -> Pending {
         while (depth.ifs <= MAX_IF_DEPTH || pending.len() == 1)

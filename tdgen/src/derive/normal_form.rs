@@ -3,19 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Budget, Graph, Head, Id, Node, RuleSet, Site};
-use crate::model::{Application, CoreOp, Datum, Description, Expr, Statics, Term};
+use crate::model::{Application, CoreOp, Datum, Expr, Statics, Term};
 
 /// The smallest term that equals `term` at these type arguments, if it is smaller.
-pub(super) fn normal_form<'d>(
-    description: &'d Description,
-    rules: &RuleSet<'d>,
-    term: &Term,
-    statics: &Statics,
-) -> Option<Term> {
+pub(super) fn normal_form(rules: &RuleSet, term: &Term, statics: &Statics) -> Option<Term> {
     let nested = term.application()?.operands.iter().any(|operand| operand.application().is_some());
-    let mut meaning = nested.then(|| Meaning { graph: Graph::new(description), statics, leaves: Vec::new() })?;
+    let mut meaning = nested.then(|| Meaning { graph: Graph::new(rules, 16), statics, leaves: Vec::new() })?;
     let (root, written_size) = meaning.add(term)?;
-    meaning.graph.saturate(rules, Budget::for_graph(&meaning.graph));
+    meaning.graph.saturate(Budget::for_graph(&meaning.graph));
     let smallest = smallest_nodes(&meaning.graph);
     let root = meaning.graph.find(root);
     (smallest.get(&root)?.0 < written_size).then(|| meaning.term(&smallest, root))

@@ -20,7 +20,7 @@ fn patterns_of<'d>(description: &'d Description, rules: &RuleSet<'d>, id: OpId, 
     let instances = op.signature.instances(description).unwrap_or_default();
     let mut normal_forms = Vec::new();
     for statics in &instances {
-        let normal: Vec<_> = outputs.iter().map(|output| normal_form(description, rules, output, statics)).collect();
+        let normal: Vec<_> = outputs.iter().map(|output| normal_form(rules, output, statics)).collect();
         if normal.iter().any(Option::is_some) {
             let outputs = normal.into_iter().zip(&outputs).map(|(normal, written)| normal.unwrap_or(written.clone()));
             normal_forms.push(Pattern { op: id, instances: vec![statics.clone()], outputs: outputs.collect() });

@@ -1,12 +1,10 @@
 //! What is known of each class: its type, its value if that is constant, and the range of its lanes.
 
-use egg::{Analysis, DidMerge, EGraph, Id};
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::node::{Head, ImmediatesId, Node};
+use super::labels::ImmediatesId;
 use super::ranges::Range;
+use super::{Graph, Id, Node};
 use crate::model::{CoreOp, Datum, Description, Fact, Gpu, OpId, Type};
 use crate::semantics;
 
@@ -14,9 +12,9 @@ use crate::semantics;
 pub struct Facts {
     pub ty: Option<Type>,
     pub constant: Option<Datum>,
-    /// The id of the class's first node. A program's own values are oldest, in their order.
+    /// The lowest id that the class has had.
     pub age: Id,
-    range: Option<Range>,
+    pub(super) range: Option<Range>,
 }
 
 impl Facts {
@@ -34,92 +32,59 @@ impl Facts {
             Fact::KnownZeros => Some(range.zeros),
         }
     }
+
+    /// Takes in another range of the same value, and says whether that told anything new.
+    pub(super) fn narrow(&mut self, other: Option<Range>) -> bool {
+        let Some((own, other)) = self.range.zip(other).filter(|(own, other)| own != other) else { return false };
+        self.range = Some(own.meet(other));
+        self.range != Some(own)
+    }
 }
 
-pub(super) struct Analyses<'d> {
-    pub description: &'d Description,
-    immediates: IndexSet<Box<[Datum]>, FxBuildHasher>,
-}
-
-impl<'d> Analyses<'d> {
-    pub fn new(description: &'d Description) -> Self {
-        Analyses { description, immediates: IndexSet::default() }
-    }
-
-    pub fn intern(&mut self, immediates: &[Datum]) -> ImmediatesId {
-        let known = self.immediates.get_index_of(immediates);
-        ImmediatesId(known.unwrap_or_else(|| self.immediates.insert_full(immediates.into()).0) as u32)
-    }
-
-    pub fn immediates(&self, node: &Node) -> &[Datum] {
-        &self.immediates[node.immediates.0 as usize]
-    }
-
-    fn fold(&self, op: OpId, node: &Node, operands: &[&Facts]) -> Option<Datum> {
-        if self.description.is(op, CoreOp::Const) {
-            return self.immediates(node).first().cloned();
+impl Graph<'_> {
+    /// What one node tells of its class.
+    pub(super) fn range_of(&self, node: &Node) -> Option<Range> {
+        let (description, ty) = (self.description, node.ty.filter(|ty| ty.is_int())?);
+        let Some(op) = node.op() else { return Range::full(ty) };
+        let core = description.ops[op].core;
+        let range = |operand: Id| self.facts(operand).range;
+        match node.operands[..] {
+            [] if core == Some(CoreOp::Const) => Range::of_constant(ty, self.immediates(node).first()?),
+            _ if is_short_address(description, op, ty) => {
+                Range::of_constant(ty, &[0, Gpu::MAX_SHORT_ADDRESS.into()].into_iter().collect())
+            }
+            [] => Range::of_source(core, ty, self.immediates(node)),
+            [a] => Range::of_op(core, ty, &[range(a)]),
+            [a, b] => Range::of_op(core, ty, &[range(a), range(b)]),
+            [a, b, c] => Range::of_op(core, ty, &[range(a), range(b), range(c)]),
+            _ => Range::full(ty),
         }
+    }
+
+    /// The immediates of the `const` that a node on constants comes to.
+    pub(super) fn fold(&mut self, node: &Node) -> Option<ImmediatesId> {
+        let is_constant = |&operand: &Id| self.facts(operand).constant.is_some();
+        (!node.operands.is_empty() && node.operands.iter().all(is_constant)).then_some(())?;
         // A machine op on constants is how a constant is built, so it must stay.
-        if operands.is_empty() || self.description.is_machine(self.description.ops[op].dialect) {
-            return None;
+        let op = node.op().filter(|&op| !self.description.is_machine(self.description.ops[op].dialect))?;
+        let key =
+            (node.typing, node.immediates, node.operands.iter().map(|&it| self.nodes(it)[0].immediates).collect());
+        if let Some(&known) = self.labels.folded.get(&key) {
+            return known;
         }
-        let constants = operands.iter().map(|facts| Some((facts.ty?, facts.constant.as_ref()?)));
-        let constants: SmallVec<[(Type, &Datum); 3]> = constants.collect::<Option<_>>()?;
-        semantics::fold(self.description, op, &constants, self.immediates(node), node.ty?)
+        let operands = node.operands.iter().map(|&operand| self.facts(operand));
+        let operands = operands.map(|facts| Some((facts.ty?, facts.constant.as_ref()?)));
+        let operands: SmallVec<[(Type, &Datum); 3]> = operands.collect::<Option<_>>()?;
+        let folded = semantics::fold(self.description, op, &operands, self.immediates(node), node.ty?);
+        drop(operands);
+        let folded = folded.map(|constant| self.labels.intern(&[constant]));
+        self.labels.folded.insert(key, folded);
+        folded
     }
 }
 
 fn is_short_address(description: &Description, op: OpId, ty: Type) -> bool {
     ty == Type::I32
-        && description.marks_spaces()
         && matches!(description.ops[op].core, Some(CoreOp::Slot | CoreOp::Address))
-}
-
-impl Analysis<Node> for Analyses<'_> {
-    type Data = Facts;
-
-    fn make(egraph: &mut EGraph<Node, Self>, node: &Node, id: Id) -> Facts {
-        let operands: SmallVec<[&Facts; 3]> = node.operands.iter().map(|&operand| &egraph[operand].data).collect();
-        let constant = node.op().and_then(|op| egraph.analysis.fold(op, node, &operands));
-        let range = node.ty.and_then(|ty| match (&constant, node.op()) {
-            (Some(constant), _) => Range::of_constant(ty, constant),
-            (None, Some(op)) if is_short_address(egraph.analysis.description, op, ty) => {
-                Range::of_constant(ty, &[0, Gpu::MAX_SHORT_ADDRESS.into()].into_iter().collect())
-            }
-            (None, Some(op)) if operands.is_empty() => {
-                Range::of_source(egraph.analysis.description.ops[op].core, ty, egraph.analysis.immediates(node))
-            }
-            (None, Some(op)) => {
-                let ranges: SmallVec<[Option<Range>; 3]> = operands.iter().map(|facts| facts.range).collect();
-                Range::of_op(egraph.analysis.description.ops[op].core, ty, &ranges)
-            }
-            (None, None) => Range::full(ty),
-        });
-        Facts { ty: node.ty, constant, age: id, range }
-    }
-
-    fn remake(egraph: &mut EGraph<Node, Self>, node: &Node, id: Id) -> Facts {
-        Facts { age: egraph[id].data.age, ..Self::make(egraph, node, id) }
-    }
-
-    fn merge(&mut self, kept: &mut Facts, other: Facts) -> DidMerge {
-        let constant = kept.constant.clone().or_else(|| other.constant.clone());
-        let range = kept.range.zip(other.range).map(|(a, b)| a.meet(b));
-        let differs = |facts: &Facts| facts.constant != constant || facts.range != range;
-        let merged = DidMerge(differs(kept), differs(&other));
-        *kept = Facts { ty: kept.ty, constant, age: kept.age.min(other.age), range };
-        merged
-    }
-
-    fn modify(egraph: &mut EGraph<Node, Self>, id: Id) {
-        let Facts { ty: Some(ty), constant: Some(constant), .. } = &egraph[id].data else { return };
-        let description = egraph.analysis.description;
-        if egraph[id].nodes.iter().any(|node| node.is(description, CoreOp::Const)) {
-            return;
-        }
-        let (ty, constant) = (Some(*ty), constant.clone());
-        let (head, immediates) = (Head::Op(description.core(CoreOp::Const)), egraph.analysis.intern(&[constant]));
-        let folded = egraph.add(Node { head, ty, site: None, immediates, operands: SmallVec::new() });
-        egraph.union(id, folded);
-    }
+        && description.marks_spaces()
 }

@@ -1,313 +1,267 @@
-//! Finds the ways in which a term matches a class.
+//! Finds the ways in which a pattern matches a class.
 //!
 //! It knows three things that no rule has to say: commutative operands may be exchanged, a shuffle is the same
 //! whichever way round its operands are, and constant offsets from one base add up.
 
+use std::cell::RefMut;
+
 use smallvec::SmallVec;
 
+use super::automaton::{Automaton, Particulars, Reading, Seen, StateId};
+use super::catalog::{EntryId, Purpose, Source};
+use super::node::Ops;
+use super::shape::{Apply, Shape, Step};
 use super::{Graph, Head, Id, Node, Site};
-use crate::model::{Application, CoreOp, Datum, Environment, Expr, Signature, Statics, Term};
+use crate::model::{CoreOp, Fact, ValueSlot};
 
 /// Stops a pattern from trying every member of a large class at every level.
 const MAX_STEPS: u32 = 2_000;
 
-/// An immediate that matching does not bind is tried at each of its values, if it has no more than these.
-const MAX_GUESSES: i128 = 256;
-
 #[derive(Clone, Debug)]
 pub(crate) struct Match {
-    pub environment: Environment<Id>,
+    pub entry: EntryId,
+    pub(super) state: StateId,
+    /// By `ValueSlot`.
+    pub values: SmallVec<[Option<Id>; 4]>,
     /// Of the ops with effects that the pattern covers.
     pub sites: SmallVec<[Site; 2]>,
 }
 
-impl Match {
-    pub fn new(statics: Statics) -> Match {
-        Match { environment: Environment::new(statics, &[]), sites: SmallVec::new() }
-    }
-}
-
+/// What one step has to match.
 #[derive(Clone, Copy)]
-struct Goal<'a> {
-    term: &'a Term,
-    class: Id,
-    is_address: bool,
-}
-
-/// What an expression must come to, once the variables in it are bound.
-enum Check<'a> {
-    Equal(&'a Expr, Datum),
-    Constant(&'a Expr, Id),
-    /// `wrap` is the lane count if both operands are one vector.
-    Picks {
-        expected: &'a Expr,
-        picks: Datum,
-        wrap: Option<i128>,
+enum Goal {
+    /// Nothing: the op above is absent.
+    Skipped,
+    Class {
+        class: Id,
+        is_address: bool,
+        /// Whether the state has seen its type.
+        is_typed: bool,
     },
 }
 
-pub(crate) struct Matcher<'a, 'd> {
+pub(super) struct Matcher<'a, 'd> {
     graph: &'a Graph<'d>,
-    /// When an instruction is being selected: its immediates may be guessed, and it may define more than it must.
-    instruction: Option<&'a Signature>,
-    state: Match,
-    goals: SmallVec<[Goal<'a>; 8]>,
-    checks: Vec<Check<'a>>,
-    steps: u32,
-    found: Vec<Match>,
+    automaton: RefMut<'a, Automaton<'d>>,
+    steps: &'a [Step<'d>],
+    is_instruction: bool,
+    /// For each step.
+    goals: SmallVec<[Goal; 16]>,
+    values: SmallVec<[Option<Id>; 4]>,
+    sites: SmallVec<[Site; 2]>,
+    entry: EntryId,
+    fuel: u32,
+    found: &'a mut Vec<Match>,
+}
+
+impl<'d> Graph<'d> {
+    /// Adds the matches at a node of each entry for `purpose`.
+    pub(crate) fn matches_at(&self, purpose: Purpose, node: &Node, found: &mut Vec<Match>) {
+        Matcher::new(self, found).at_node(purpose, node, |_, _| true);
+    }
+
+    /// Whether any entry for `purpose` fits the types of the node and the ops below it.
+    pub(crate) fn may_match(&self, purpose: Purpose, node: &Node) -> bool {
+        let key = (purpose, node.typing, self.ops_below(node));
+        !self.automaton.borrow_mut().at_root(&self.catalog, &self.labels, key).is_empty()
+    }
+
+    /// Adds the matches of one entry anywhere in a class. With `earlier` outputs, it goes on from their match.
+    pub(crate) fn matches_in(&self, entry: EntryId, earlier: Option<&Match>, class: Id, found: &mut Vec<Match>) {
+        let mut matcher = Matcher::new(self, found);
+        let goal = Goal::Class { class: self.find(class), is_address: false, is_typed: false };
+        let run = |matcher: &mut Matcher<'_, 'd>, state| {
+            matcher.goals[0] = goal;
+            matcher.step(0, state);
+        };
+        if let Some(earlier) = earlier {
+            (matcher.values, matcher.sites) = (earlier.values.clone(), earlier.sites.clone());
+            matcher.begin(entry, self.catalog.shape(entry));
+            return run(&mut matcher, earlier.state);
+        }
+        for at in matcher.automaton.instances(&self.catalog, &self.labels, entry, None) {
+            matcher.begin(entry, self.catalog.shape(entry));
+            let (_, state) = matcher.automaton.starts[at];
+            run(&mut matcher, state);
+        }
+    }
+
+    /// The immediates and result types of the instruction that has matched, if it is allowed to have them.
+    pub(crate) fn particulars(&self, found: &Match) -> Option<Particulars> {
+        self.automaton.borrow_mut().particulars(self.description, found.state).cloned()
+    }
+
+    fn ops_below(&self, node: &Node) -> Ops {
+        node.operands.iter().fold(Ops::NONE, |ops, &operand| ops | self.class(operand).ops)
+    }
 }
 
 impl<'a, 'd> Matcher<'a, 'd> {
-    pub fn new(graph: &'a Graph<'d>, start: Match, instruction: Option<&'a Signature>) -> Self {
-        let (goals, checks, found) = Default::default();
-        Matcher { graph, instruction, state: start, goals, checks, steps: 0, found }
+    pub fn new(graph: &'a Graph<'d>, found: &'a mut Vec<Match>) -> Self {
+        let (automaton, entry) = (graph.automaton.borrow_mut(), EntryId::from_u32(0));
+        let (goals, values, sites) = ([Goal::Skipped; 16].into(), [None; 4].into(), SmallVec::new());
+        Matcher { graph, automaton, steps: &[], is_instruction: false, goals, values, sites, entry, fuel: 0, found }
     }
 
-    pub fn in_class(mut self, term: &'a Term, class: Id) -> Vec<Match> {
-        self.pursue(Goal { term, class, is_address: false });
-        self.found
+    pub fn found(&self) -> usize {
+        self.found.len()
     }
 
-    pub fn at_node(mut self, pattern: &'a Application, node: &'a Node, class: Id) -> Vec<Match> {
-        self.apply(pattern, node, class);
-        self.found
-    }
-
-    fn proceed(&mut self) {
-        self.steps += 1;
-        if self.steps > MAX_STEPS {
-            return;
-        }
-        match self.goals.pop() {
-            Some(goal) => {
-                self.pursue(goal);
-                self.goals.push(goal);
+    pub fn at_node(&mut self, purpose: Purpose, node: &Node, is_worth_trying: impl Fn(Source, &Shape) -> bool) {
+        let Graph { catalog, labels, .. } = self.graph;
+        for at in self.automaton.at_root(catalog, labels, (purpose, node.typing, self.graph.ops_below(node))) {
+            let (entry, state) = self.automaton.starts[at];
+            let shape = catalog.shape(entry);
+            if let Step::Apply(root) = &shape.steps[0]
+                && is_worth_trying(catalog.entries[entry].source, shape)
+            {
+                self.begin(entry, shape);
+                self.apply(0, root, node, state, root.pattern.immediates.is_empty());
             }
-            None => self.finish(0),
         }
     }
 
-    fn pursue(&mut self, goal: Goal<'a>) {
-        let graph = self.graph;
-        let class = graph.find(goal.class);
-        match goal.term {
-            Term::Value { slot, ty } => match self.state.environment.value(*slot) {
-                Some(&bound) if graph.find(bound) == class => self.proceed(),
+    fn begin(&mut self, entry: EntryId, shape: &'a Shape<'d>) {
+        self.is_instruction = matches!(self.graph.catalog.entries[entry].source, Source::Output(..));
+        (self.entry, self.steps, self.fuel) = (entry, &shape.steps, MAX_STEPS);
+        if self.goals.len() < shape.steps.len() {
+            self.goals.resize(shape.steps.len(), Goal::Skipped);
+        }
+        while self.values.len() < shape.values {
+            self.values.push(None);
+        }
+    }
+
+    #[inline]
+    fn see(&mut self, at: usize, state: StateId, seen: Seen) -> Option<StateId> {
+        self.automaton.advance(self.graph.description, &self.graph.labels, (state, &self.steps[at]), seen)
+    }
+
+    /// Matches the steps from `at` on, in every way.
+    fn step(&mut self, at: usize, state: StateId) {
+        let Some(fuel) = self.fuel.checked_sub(1) else { return };
+        self.fuel = fuel;
+        let Some(step) = self.steps.get(at) else { return self.finish(state) };
+        match (step, self.goals[at]) {
+            (Step::Apply(apply), Goal::Skipped) => self.step(apply.end, state),
+            (_, Goal::Skipped) => self.step(at + 1, state),
+            (&Step::Value { slot, .. }, Goal::Class { class, is_typed, .. }) => match self.values[slot] {
+                Some(bound) if bound == class => self.step(at + 1, state),
                 Some(_) => {}
                 None => {
-                    let Some(actual) = graph.facts(class).ty else { return };
-                    self.state.environment.set_value(*slot, Some(class));
-                    self.expect(ty, Datum::Type(actual), &mut Self::proceed);
-                    self.state.environment.set_value(*slot, None);
+                    let mut typed = || self.see(at, state, Seen::Value(self.graph.facts(class).ty?));
+                    let Some(state) = (if is_typed { Some(state) } else { typed() }) else { return };
+                    self.values[slot] = Some(class);
+                    self.step(at + 1, state);
+                    self.values[slot] = None;
                 }
             },
-            Term::Apply(pattern) => {
-                if self.instruction.is_some() && self.offset(pattern, goal) {
+            (Step::Apply(apply), Goal::Class { class, is_address, .. }) => {
+                let is_offset = is_address && self.is_instruction && apply.offset.is_some();
+                if is_offset && self.offset(at, apply, class, state) {
                     return;
                 }
-                if let Some(operand) = pattern.operands.first().filter(|_| graph.description().ops[pattern.op].optional)
-                {
-                    let zeros = vec![Datum::Int(0); pattern.immediates.len()];
-                    self.immediates(&pattern.immediates, &zeros, &mut |it| it.pursue(Goal { term: operand, ..goal }));
+                if apply.is_optional {
+                    self.pass_down(at, apply, (class, is_address), state, Seen::Absent);
                 }
-                for node in graph.nodes(class).iter().filter(|node| node.head == Head::Op(pattern.op)) {
-                    self.apply(pattern, node, class);
+                let is_constant = apply.core == Some(CoreOp::Const);
+                let nodes = if is_constant { self.graph.useful_nodes(class) } else { self.graph.nodes(class) };
+                for node in nodes.iter().filter(|node| node.head == Head::Op(apply.pattern.op)) {
+                    self.apply(at, apply, node, state, false);
                 }
             }
-            Term::Lanes { .. } => {}
+            (Step::Lanes, _) => {}
         }
     }
 
-    /// Matches `add(base, constant)` by arithmetic. Returns whether that settles the goal.
-    fn offset(&mut self, pattern: &'a Application, goal: Goal<'a>) -> bool {
-        let (graph, description) = (self.graph, self.graph.description());
-        let [base, Term::Apply(step)] = &pattern.operands[..] else { return false };
-        if !description.is(pattern.op, CoreOp::Add) || !description.is(step.op, CoreOp::Const) || !goal.is_address {
-            return false;
-        }
-        let Some(step) = step.immediates.first() else { return false };
-        let bound = if let Term::Value { slot, .. } = base { self.state.environment.value(*slot) } else { None };
-        let Some(&bound) = bound else {
-            self.expect(step, Datum::Int(0), &mut |matcher| matcher.pursue(Goal { term: base, ..goal }));
+    /// Matches `add(base, constant)` by arithmetic. Returns whether that settles the step.
+    fn offset(&mut self, at: usize, apply: &Apply, class: Id, state: StateId) -> bool {
+        let bound = if let Step::Value { slot, .. } = self.steps[at + 1] { self.values[slot] } else { None };
+        let Some(bound) = bound else {
+            self.pass_down(at, apply, (class, true), state, Seen::Offset(0));
             return false;
         };
-        let ((from, start), (to, end)) = (graph.base_and_offset(bound), graph.base_and_offset(goal.class));
-        if from == to {
-            self.expect(step, Datum::Int(end.wrapping_sub(start)), &mut Self::proceed);
+        let ((from, start), (to, end)) = (self.graph.base_and_offset(bound), self.graph.base_and_offset(class));
+        let Some(distance) = i64::try_from(end.wrapping_sub(start)).ok().filter(|_| from == to) else { return false };
+        if let Some(state) = self.see(at, state, Seen::Offset(distance)) {
+            self.step(apply.end, state);
         }
-        from == to
+        true
     }
 
-    fn apply(&mut self, pattern: &'a Application, node: &'a Node, class: Id) {
-        if pattern.operands.len() != node.operands.len() || !self.has_the_ops(pattern, node) {
+    /// Leaves the op out, so that its first operand has to match the class.
+    fn pass_down(&mut self, at: usize, apply: &Apply, (class, is_address): (Id, bool), state: StateId, seen: Seen) {
+        let Some(state) = self.see(at, state, seen).filter(|_| !apply.operands.is_empty()) else { return };
+        apply.operands.iter().for_each(|&(operand, _)| self.goals[operand] = Goal::Skipped);
+        self.goals[at + 1] = Goal::Class { class, is_address, is_typed: false };
+        self.step(at + 1, state);
+    }
+
+    fn apply(&mut self, at: usize, apply: &Apply, node: &Node, state: StateId, is_seen: bool) {
+        let attempt = |matcher: &mut Self, (a, b): (usize, usize), reading: Reading| {
+            let graph = matcher.graph;
+            for (position, &(step, needed)) in apply.operands.iter().enumerate() {
+                let exchanged = if position == a {
+                    b
+                } else if position == b {
+                    a
+                } else {
+                    position
+                };
+                let class = graph.find(node.operands[exchanged]);
+                if !graph.class(class).ops.includes(needed) {
+                    return;
+                }
+                matcher.goals[step] =
+                    Goal::Class { class, is_address: apply.is_access && position == 0, is_typed: true };
+            }
+            let seen = Seen::Node(node.typing, node.immediates, reading);
+            if let Some(state) = if is_seen { Some(state) } else { matcher.see(at, state, seen) } {
+                matcher.step(at + 1, state);
+            }
+        };
+        if apply.operands.len() != node.operands.len() {
             return;
         }
-        self.state.sites.extend(node.site);
-        match pattern.ty.as_ref().zip(node.ty) {
-            Some((ty, actual)) => self.expect(ty, Datum::Type(actual), &mut |next| next.parts(pattern, node, class)),
-            None => self.parts(pattern, node, class),
+        if let Some(site) = node.site {
+            self.sites.push(site);
+        }
+        let found = self.found.len();
+        match (apply.core, &node.operands[..]) {
+            (Some(CoreOp::Shuffle), [a, b]) if a == b => attempt(self, (0, 0), Reading::Wrapped),
+            (Some(CoreOp::Shuffle), [_, _]) => {
+                attempt(self, (0, 0), Reading::Plain);
+                attempt(self, (0, 1), Reading::Flipped);
+            }
+            (core, operands) => {
+                attempt(self, (0, 0), Reading::Plain);
+                if let Some(exchanged) = apply.commutative.filter(|&(a, b)| operands[a] != operands[b]) {
+                    attempt(self, exchanged, Reading::Plain);
+                }
+                // An instruction's bounds decide whether it reads the bits as signed.
+                let is_negative =
+                    || self.graph.immediates(node).first().and_then(|it| it.int()).is_some_and(|it| it < 0);
+                if core == Some(CoreOp::Const) && self.is_instruction && self.found.len() == found && is_negative() {
+                    attempt(self, (0, 0), Reading::Unsigned);
+                }
+            }
         }
         if node.site.is_some() {
-            self.state.sites.pop();
+            self.sites.pop();
         }
     }
 
-    /// A quick test that most patterns fail: each op just below the root is in some operand's class.
-    fn has_the_ops(&self, pattern: &Application, node: &Node) -> bool {
-        let op = &self.graph.description().ops[pattern.op];
-        // An address may match without its sum.
-        let is_address = |at: usize| at == 0 && (!op.effects.is_pure() || op.core == Some(CoreOp::PointerTo));
-        let below = pattern.operands.iter().enumerate().filter(|&(at, _)| !is_address(at));
-        let below = below.filter_map(|(_, term)| term.application());
-        below.filter(|wanted| !self.graph.description().ops[wanted.op].optional).all(|wanted| {
-            node.operands.iter().any(|&class| self.graph.nodes(class).iter().any(|it| it.head == Head::Op(wanted.op)))
-        })
-    }
-
-    fn parts(&mut self, pattern: &'a Application, node: &'a Node, class: Id) {
-        let op = &self.graph.description().ops[pattern.op];
-        match (op.core, &pattern.immediates[..]) {
-            (Some(CoreOp::Const), [expected]) => self.constant(expected, class),
-            (Some(CoreOp::Shuffle), [expected]) => self.shuffle(pattern, expected, node),
-            _ => self.immediates(&pattern.immediates, self.graph.immediates(node), &mut |matcher| {
-                matcher.operands(pattern, &node.operands);
-                if let Some((a, b)) = op.commutative.filter(|&(a, b)| node.operands[a] != node.operands[b]) {
-                    let mut exchanged = node.operands.clone();
-                    exchanged.swap(a, b);
-                    matcher.operands(pattern, &exchanged);
-                }
-            }),
-        }
-    }
-
-    fn operands(&mut self, pattern: &'a Application, classes: &[Id]) {
-        let depth = self.goals.len();
-        let core = self.graph.description().ops[pattern.op].core;
-        let touches_memory = core.is_some_and(|op| op.is_access() || op == CoreOp::PointerTo);
-        for (at, (term, &class)) in pattern.operands.iter().zip(classes).enumerate().rev() {
-            self.goals.push(Goal { term, class, is_address: touches_memory && at == 0 });
-        }
-        self.proceed();
-        self.goals.truncate(depth);
-    }
-
-    fn immediates(&mut self, expected: &'a [Expr], actual: &[Datum], then: &mut dyn FnMut(&mut Self)) {
-        match expected.split_first().zip(actual.split_first()) {
-            Some(((first, expected), (datum, actual))) => {
-                self.expect(first, datum.clone(), &mut |matcher| matcher.immediates(expected, actual, then));
-            }
-            None => then(self),
-        }
-    }
-
-    fn constant(&mut self, expected: &'a Expr, class: Id) {
-        let facts = self.graph.facts(class);
-        let (Some(ty), Some(constant)) = (facts.ty, &facts.constant) else { return };
-        if !self.is_unbound(expected) {
-            return self.check(Check::Constant(expected, class), &mut Self::proceed);
-        }
-        // An instruction's bounds decide whether it reads the bits as signed.
-        let found = self.found.len();
-        self.expect(expected, constant.clone(), &mut Self::proceed);
-        let negative = constant.int().filter(|&value| value < 0 && self.instruction.is_some());
-        if let Some(Ok(unsigned)) = negative.map(|value| i128::try_from(ty.unsigned(value)))
-            && self.found.len() == found
-        {
-            self.expect(expected, Datum::Int(unsigned), &mut Self::proceed);
-        }
-    }
-
-    fn shuffle(&mut self, pattern: &'a Application, expected: &'a Expr, node: &'a Node) {
+    fn finish(&mut self, state: StateId) {
         let graph = self.graph;
-        let (&[a, b], [picks]) = (&node.operands[..], graph.immediates(node)) else { return };
-        if self.is_unbound(expected) {
-            return self.expect(expected, picks.clone(), &mut |matcher| matcher.operands(pattern, &[a, b]));
-        }
-        let lanes = graph.facts(a).ty.map_or(1, |ty| i128::from(ty.lanes));
-        let wrap = (graph.find(a) == graph.find(b)).then_some(lanes);
-        self.check(Check::Picks { expected, picks: picks.clone(), wrap }, &mut |next| next.operands(pattern, &[a, b]));
-        if wrap.is_none() {
-            let other = |&pick: &i128| if pick < 0 { pick } else { (pick + lanes) % (2 * lanes) };
-            let picks = picks.list().unwrap_or_default().iter().map(other).collect();
-            self.check(Check::Picks { expected, picks, wrap }, &mut |next| next.operands(pattern, &[b, a]));
-        }
-    }
-
-    fn is_unbound(&self, expr: &Expr) -> bool {
-        matches!(expr, Expr::Variable(slot) if self.state.environment.statics.get(*slot).is_none())
-    }
-
-    fn expect(&mut self, expected: &'a Expr, actual: Datum, then: &mut dyn FnMut(&mut Self)) {
-        match *expected {
-            Expr::Variable(slot) if self.is_unbound(expected) => {
-                self.state.environment.statics.set(slot, actual);
-                then(self);
-                self.state.environment.statics.unset(slot);
-            }
-            _ => self.check(Check::Equal(expected, actual), then),
-        }
-    }
-
-    /// Decides `check` now if its variables are bound, and otherwise when the match is complete.
-    fn check(&mut self, check: Check<'a>, then: &mut dyn FnMut(&mut Self)) {
-        match self.passes(&check) {
-            Some(true) => then(self),
-            Some(false) => {}
-            None => {
-                self.checks.push(check);
-                then(self);
-                self.checks.pop();
-            }
-        }
-    }
-
-    fn passes(&self, check: &Check) -> Option<bool> {
-        let (description, statics) = (self.graph.description(), &self.state.environment.statics);
-        match check {
-            Check::Equal(expected, actual) => Some(expected.evaluate(description, statics)? == *actual),
-            Check::Constant(expected, class) => {
-                let facts = self.graph.facts(*class);
-                Some(expected.evaluate(description, statics)?.as_constant(facts.ty?) == facts.constant)
-            }
-            Check::Picks { expected, picks, wrap } => {
-                let agrees = |expected: i128, pick: i128| {
-                    let expected = wrap.filter(|_| expected >= 0).map_or(expected, |lanes| expected % lanes);
-                    expected == pick || pick < 0 && self.instruction.is_some()
-                };
-                expected.agrees_with(description, statics, picks.list()?, agrees)
-            }
-        }
-    }
-
-    /// Guesses the instruction's unbound immediates from the `next` one on, then makes the checks that had to wait.
-    fn finish(&mut self, next: usize) {
-        let description = self.graph.description();
-        let Some(immediate) = self.instruction.and_then(|signature| signature.immediates.get(next)) else {
-            let statics = &self.state.environment.statics;
-            if self.instruction.is_none_or(|signature| signature.may_admit(description, statics))
-                && self.checks.iter().all(|check| self.passes(check) == Some(true))
-            {
-                self.found.push(self.state.clone());
-            }
-            return;
+        let facts = |fact: Fact, slot: ValueSlot| graph.facts((*self.values.get(slot.as_u32() as usize)?)?).get(fact);
+        let ended = match self.is_instruction {
+            true => self.automaton.end(graph.description, state),
+            false => self.automaton.states[state].binding.holds(graph.description, &facts).then_some(state),
         };
-        let statics = &self.state.environment.statics;
-        let awaited = |check: &Check| {
-            let (Check::Equal(expr, _) | Check::Constant(expr, _) | Check::Picks { expected: expr, .. }) = check;
-            expr.mentions(immediate.slot)
-        };
-        if statics.get(immediate.slot).is_some() || !self.checks.iter().any(awaited) {
-            return self.finish(next + 1);
+        if let Some(state) = ended {
+            let bound = self.values.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+            let (values, sites) = (SmallVec::from_slice(&self.values[..bound]), SmallVec::from_slice(&self.sites));
+            self.found.push(Match { entry: self.entry, state, values, sites });
         }
-        let few = |bounds: &std::ops::RangeInclusive<i128>| bounds.end().saturating_sub(*bounds.start()) < MAX_GUESSES;
-        let found = self.found.len();
-        for guess in immediate.bounds(description, statics).filter(few).into_iter().flatten() {
-            self.state.environment.statics.set(immediate.slot, Datum::Int(guess));
-            self.finish(next + 1);
-            if self.found.len() > found {
-                break;
-            }
-        }
-        self.state.environment.statics.unset(immediate.slot);
     }
 }

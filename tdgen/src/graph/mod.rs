@@ -1,112 +1,149 @@
 //! The e-graph that `simplify` and `select` share, and that meanings are normalised in.
 //!
 //! A union is an exact equality, poison included. What only refines a class is kept beside it, as a directed edge.
+//!
+//! A match has two halves. `matcher` walks a `shape` over the classes. All that depends only on types and immediates,
+//! from most guards to the right side of a rule, is worked out once in `automaton` and then looked up by `labels`.
 
+mod automaton;
+mod catalog;
+mod classes;
 mod facts;
+mod labels;
 mod matcher;
 mod node;
+mod plan;
 mod ranges;
 mod saturate;
+mod shape;
+mod trace;
 
-use egg::EGraph;
-pub use egg::Id;
+use std::cell::RefCell;
+use std::sync::Arc;
+
+pub use catalog::RuleSet;
+pub(crate) use catalog::{EntryId, Purpose, Source};
 pub use facts::Facts;
 use indexmap::IndexSet;
-pub(crate) use matcher::{Match, Matcher};
-pub use node::{Head, Node, Site};
+pub(crate) use matcher::Match;
+pub use node::{Head, Id, Node, Site};
 pub use ranges::Range;
-use rustc_hash::FxBuildHasher;
-pub use saturate::{Budget, RuleSet, Stop};
-use smallvec::SmallVec;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+pub use saturate::{Budget, Stop};
+pub use trace::Fired;
 
 use crate::model::{CoreOp, Datum, Description, OpId, Type};
 
 pub struct Graph<'d> {
-    egraph: EGraph<Node, facts::Analyses<'d>>,
+    description: &'d Description,
+    catalog: Arc<catalog::Catalog<'d>>,
+    labels: labels::Labels,
+    automaton: RefCell<automaton::Automaton<'d>>,
+    classes: Vec<classes::Class>,
+    /// For each id, itself or a class that it was united with.
+    leaders: Vec<Id>,
+    table: FxHashMap<classes::Key, Id>,
+    node_count: usize,
+    /// The classes that wait for `rebuild`.
+    stale: Vec<Id>,
+    /// The classes that have news.
+    changed: Vec<Id>,
     /// The second class may stand in for the first.
     refinements: IndexSet<(Id, Id), FxBuildHasher>,
+    trace: Option<trace::Trace<'d>>,
 }
 
 impl<'d> Graph<'d> {
-    pub fn new(description: &'d Description) -> Graph<'d> {
-        Graph { egraph: EGraph::new(facts::Analyses::new(description)), refinements: IndexSet::default() }
+    /// An empty graph, with room for about `classes` of them.
+    pub fn new(rules: &RuleSet<'d>, classes: usize) -> Graph<'d> {
+        let catalog = Arc::clone(&rules.catalog);
+        let (labels, automaton) = catalog.borrow_memory();
+        Graph {
+            description: catalog.description,
+            catalog,
+            labels,
+            automaton: RefCell::new(automaton),
+            classes: Vec::with_capacity(classes),
+            leaders: Vec::with_capacity(classes),
+            table: FxHashMap::with_capacity_and_hasher(classes, FxBuildHasher),
+            node_count: 0,
+            stale: Vec::new(),
+            changed: Vec::with_capacity(classes),
+            refinements: IndexSet::default(),
+            trace: rules.is_traced.then(Default::default),
+        }
     }
 
+    #[inline]
     pub fn description(&self) -> &'d Description {
-        self.egraph.analysis.description
+        self.description
     }
 
     /// A value that the graph knows nothing about.
     pub fn add_opaque(&mut self, key: u32, ty: Type, site: Option<Site>) -> Id {
-        let immediates = self.egraph.analysis.intern(&[]);
-        self.egraph.add(Node { head: Head::Opaque(key), ty: Some(ty), site, immediates, operands: SmallVec::new() })
+        let node = self.labelled(Head::Opaque(key), &[], &[], Some(ty));
+        self.insert(Node { site, ..node }, None)
     }
 
     /// An op with effects needs a `site`, which keeps it apart from its likes.
     pub fn add(&mut self, op: OpId, operands: &[Id], immediates: &[Datum], ty: Option<Type>, site: Option<Site>) -> Id {
-        let mut operands: SmallVec<[Id; 3]> = operands.iter().map(|&operand| self.find(operand)).collect();
-        let description = self.description();
-        if let Some((a, b)) = description.ops[op].commutative {
-            // Constants go last, as people write them.
-            let key = |id: Id| (self.facts(id).constant.is_some(), id);
-            if key(operands[a]) > key(operands[b]) {
-                operands.swap(a, b);
-            }
-        }
-        let one_source = description.is(op, CoreOp::Shuffle).then(|| self.only_source(&operands, immediates)).flatten();
-        let immediates = match one_source {
-            Some((source, picks)) => {
-                operands.fill(source);
-                self.egraph.analysis.intern(&[picks])
-            }
-            None => self.egraph.analysis.intern(immediates),
-        };
-        self.egraph.add(Node { head: Head::Op(op), ty, site, immediates, operands })
+        let node = self.labelled(Head::Op(op), operands, immediates, ty);
+        self.insert(Node { site, ..node }, None)
     }
 
     pub fn add_constant(&mut self, value: Datum, ty: Type) -> Id {
         self.add(self.description().core(CoreOp::Const), &[], &[value], Some(ty), None)
     }
 
-    /// A shuffle that reads one vector is spelled with that vector twice, and picks from the first.
-    fn only_source(&self, operands: &[Id], immediates: &[Datum]) -> Option<(Id, Datum)> {
-        let lanes = i128::from(self.facts(operands[0]).ty?.lanes);
-        let picks = immediates.first()?.list()?;
-        let mut sources = picks.iter().filter(|&&pick| pick >= 0).map(|&pick| operands[usize::from(pick >= lanes)]);
-        let source = sources.next()?;
-        let local = |&pick: &i128| if pick >= lanes { pick - lanes } else { pick };
-        sources.all(|other| other == source).then(|| (source, picks.iter().map(local).collect()))
+    #[inline]
+    pub fn find(&self, mut id: Id) -> Id {
+        while self.leaders[usize::from(id)] != id {
+            id = self.leaders[usize::from(id)];
+        }
+        id
     }
 
-    pub fn find(&self, id: Id) -> Id {
-        self.egraph.find(id)
-    }
-
+    #[inline]
     pub fn facts(&self, class: Id) -> &Facts {
-        &self.egraph[class].data
+        &self.class(class).facts
     }
 
+    #[inline]
     pub fn nodes(&self, class: Id) -> &[Node] {
-        &self.egraph[class].nodes
+        &self.class(class).nodes
     }
 
+    /// The nodes that are worth computing or rewriting: of a constant, only its `const`.
+    #[inline]
+    pub fn useful_nodes(&self, class: Id) -> &[Node] {
+        let class = self.class(class);
+        if class.facts.constant.is_some() { &class.nodes[..1] } else { &class.nodes }
+    }
+
+    #[inline]
     pub fn immediates(&self, node: &Node) -> &[Datum] {
-        self.egraph.analysis.immediates(node)
+        self.labels.immediates(node.immediates)
     }
 
     /// One more than the highest `Id`.
+    #[inline]
     pub fn size(&self) -> usize {
-        self.egraph.nodes().len()
+        self.classes.len()
+    }
+
+    /// How many nodes have been made.
+    pub fn node_count(&self) -> usize {
+        self.node_count
     }
 
     /// In the order of their ids.
     pub fn classes(&self) -> impl Iterator<Item = Id> {
-        (0..self.size()).map(Id::from).filter(|&id| self.find(id) == id)
+        (0..self.size()).map(Id::from).filter(|&id| self.leaders[usize::from(id)] == id)
     }
 
     /// The classes with a node that reads `class`, some more than once.
     pub fn users(&self, class: Id) -> impl Iterator<Item = Id> {
-        self.egraph[class].parents().map(|user| self.find(user))
+        self.class(class).users.iter().map(|&user| self.find(user))
     }
 
     /// Each class with one that may stand in for it.
@@ -132,9 +169,12 @@ impl<'d> Graph<'d> {
         }
         (base, offset)
     }
+}
 
-    fn rebuild(&mut self) {
-        // egg times its rebuilds, and calibrating a real clock can take a tenth of a second.
-        quanta::with_clock(&quanta::Clock::mock().0, || self.egraph.rebuild());
+impl Drop for Graph<'_> {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.catalog.return_memory(std::mem::take(&mut self.labels), self.automaton.take());
+        }
     }
 }

@@ -5,9 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Datum, Description, Scalar, Type};
 
-/// The longest list that a range may give: every byte of two of the widest vectors.
-const MAX_RANGE: i128 = 32 * Type::MAX_LANES as i128;
-
 /// A variant's spelling is its name in a description, and its `arguments` says how many it takes.
 #[derive(
     Clone,
@@ -120,6 +117,9 @@ pub enum Builtin {
 }
 
 impl Builtin {
+    /// The longest list that a range may give: every byte of two of the widest vectors.
+    pub(super) const MAX_RANGE: i128 = 32 * Type::MAX_LANES as i128;
+
     pub fn arguments(self) -> usize {
         use Builtin::*;
         match self {
@@ -142,7 +142,7 @@ impl Builtin {
             (IsSplat, [constant]) => constant.int().is_some().into(),
             (Add, [Datum::List(a), Datum::List(b)]) => a.iter().chain(b.iter()).copied().collect(),
             (Add, [Datum::Text(a), Datum::Text(b)]) => Datum::Text(format!("{a}{b}").into()),
-            (Range, [Datum::Int(a), Datum::Int(b)]) if b.checked_sub(*a)? <= MAX_RANGE => (*a..*b).collect(),
+            (Range, [Datum::Int(a), Datum::Int(b)]) if b.checked_sub(*a)? <= Builtin::MAX_RANGE => (*a..*b).collect(),
             (Hex, [Datum::Int(value)]) => Datum::Text(format!("{:x}", u128::try_from(*value).ok()?).into()),
             (Ptr, [Datum::Int(space)]) => Datum::Type(Type::scalar(Scalar::Ptr((*space).try_into().ok()?))),
             (_, [Datum::Int(a), Datum::Int(b)]) => Datum::Int(self.on_two_integers(*a, *b)?),
@@ -159,12 +159,23 @@ impl Builtin {
         })
     }
 
-    fn on_two_integers(self, a: i128, b: i128) -> Option<i128> {
+    /// Whether an integer result can only come from two integers, as `on_two_integers` gives it.
+    pub(super) fn is_arithmetic(self) -> bool {
         use Builtin::*;
+        matches!(self, Add | Subtract | Multiply | Divide | Remainder | ShiftLeft | ShiftRight | And | Or | Xor)
+            || matches!(self, Less | LessOrEqual | Greater | GreaterOrEqual | Min | Max)
+    }
+
+    pub(super) fn on_two_integers(self, a: i128, b: i128) -> Option<i128> {
+        use Builtin::*;
+        // Dividing 128 bits is many times slower.
+        let short = || u32::try_from(a).ok().zip(u32::try_from(b).ok());
         match self {
             Add => a.checked_add(b),
             Subtract => a.checked_sub(b),
             Multiply => a.checked_mul(b),
+            Divide if let Some((a, b)) = short() => a.checked_div(b).map(i128::from),
+            Remainder if let Some((a, b)) = short() => a.checked_rem(b).map(i128::from),
             Divide => a.checked_div_euclid(b),
             Remainder => a.checked_rem_euclid(b),
             ShiftLeft => a.checked_shl(b.try_into().ok()?).filter(|shifted| shifted >> b == a),

@@ -1,19 +1,9 @@
 //! Expressions over types, immediates and text: guards, computed constants, dependent types and `asm` templates.
-//!
-//! Evaluation is partial. An overflow or a type that does not exist gives `None`, and what asked does not apply.
-
-use std::cell::Cell;
-use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Builtin, Datum, Description, Type, TypeDefId, TypeSet, ValueSlot, index};
-
-/// How many list elements and characters one evaluation may make or walk, so that nested loops end soon.
-const MAX_ELEMENTS: usize = 1 << 21;
-/// What spelling one register takes of that. It is more than the spelling itself may use.
-const SPELLING_COST: usize = 1 << 12;
+use super::{Builtin, Datum, TypeDefId, TypeSet, ValueSlot, index};
 
 index!(
     /// A compile-time variable of one op, rule, sequence or function.
@@ -75,7 +65,7 @@ pub enum Expr {
 
 /// The compile-time variables bound so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Statics(SmallVec<[Option<Datum>; 4]>);
+pub struct Statics(pub(super) SmallVec<[Option<Datum>; 4]>);
 
 impl Statics {
     pub fn get(&self, slot: Slot) -> Option<&Datum> {
@@ -84,8 +74,8 @@ impl Statics {
 
     pub fn set(&mut self, slot: Slot, datum: Datum) {
         let at = slot.as_u32() as usize;
-        if self.0.len() <= at {
-            self.0.resize(at + 1, None);
+        while self.0.len() <= at {
+            self.0.push(None);
         }
         self.0[at] = Some(datum);
     }
@@ -115,109 +105,6 @@ impl FromIterator<Datum> for Statics {
 }
 
 impl Expr {
-    pub fn evaluate(&self, description: &Description, statics: &Statics) -> Option<Datum> {
-        self.evaluate_with(description, statics, &|_, _| None)
-    }
-
-    pub fn ty(&self, description: &Description, statics: &Statics) -> Option<Type> {
-        self.evaluate(description, statics)?.ty()
-    }
-
-    pub fn holds(&self, description: &Description, statics: &Statics) -> bool {
-        self.evaluate(description, statics).is_some_and(|truth| truth != Datum::Int(0))
-    }
-
-    /// Evaluates with `facts` answering what is known of the matched values.
-    pub fn evaluate_with(
-        &self,
-        description: &Description,
-        statics: &Statics,
-        facts: &dyn Fn(Fact, ValueSlot) -> Option<i128>,
-    ) -> Option<Datum> {
-        self.evaluate_within(description, statics, facts, &Cell::new(MAX_ELEMENTS))
-    }
-
-    fn evaluate_within(
-        &self,
-        description: &Description,
-        statics: &Statics,
-        facts: &dyn Fn(Fact, ValueSlot) -> Option<i128>,
-        room: &Cell<usize>,
-    ) -> Option<Datum> {
-        let evaluate = |expr: &Expr| expr.evaluate_within(description, statics, facts, room);
-        let all = |exprs: &[Expr]| exprs.iter().map(evaluate).collect::<Option<SmallVec<[Datum; 3]>>>();
-        match self {
-            Expr::Literal(datum) => Some(datum.clone()),
-            Expr::Variable(slot) => statics.get(*slot).cloned(),
-            Expr::Builtin(builtin, arguments) => {
-                // Matching spends most of its time here, so the usual counts need no list.
-                let result = match &arguments[..] {
-                    [a] => builtin.apply(description, &[evaluate(a)?]),
-                    [a, b] => builtin.apply(description, &[evaluate(a)?, evaluate(b)?]),
-                    _ => builtin.apply(description, &all(arguments)?),
-                };
-                charge(result?, room)
-            }
-            Expr::Call(function, arguments) => {
-                let mut bound = Statics::default();
-                for argument in arguments {
-                    bound.0.push(Some(evaluate(argument)?));
-                }
-                description.functions[*function].body.evaluate_within(description, &bound, &|_, _| None, room)
-            }
-            Expr::If(parts) => evaluate(&parts[if evaluate(&parts[0])?.int()? != 0 { 1 } else { 2 }]),
-            Expr::List(items) => items.iter().map(|item| evaluate(item)?.int()).collect(),
-            Expr::For { variable, source, item } => {
-                let mut inner = statics.clone();
-                let each = |&element: &i128| {
-                    inner.set(*variable, Datum::Int(element));
-                    item.evaluate_within(description, &inner, facts, room)?.int()
-                };
-                charge(evaluate(source)?, room)?.list()?.iter().map(each).collect()
-            }
-            Expr::Text(pieces) => {
-                let mut text = String::new();
-                for piece in pieces {
-                    description.write_datum(&mut text, &evaluate(piece)?, room)?;
-                }
-                charge(Datum::Text(text.into()), room)
-            }
-            Expr::In(ty, set) => Some(set.contains(evaluate(ty)?.ty()?).into()),
-            Expr::Custom(def, arguments) => {
-                let arguments: Option<Vec<i128>> = all(arguments)?.iter().map(Datum::int).collect();
-                description.custom_type(*def, &arguments?).map(Datum::Type)
-            }
-            Expr::Fact(fact, value) => facts(*fact, *value).map(Datum::Int),
-        }
-    }
-
-    /// Whether this is a list whose items each agree with those of `actual`.
-    /// A comprehension is evaluated only as far as the first that does not.
-    pub fn agrees_with(
-        &self,
-        description: &Description,
-        statics: &Statics,
-        actual: &[i128],
-        agrees: impl Fn(i128, i128) -> bool,
-    ) -> Option<bool> {
-        let (source, each) = match self {
-            Expr::For { variable, source, item } => (&**source, Some((*variable, item))),
-            whole => (whole, None),
-        };
-        let source = source.evaluate(description, statics)?;
-        let mut inner = statics.clone();
-        for (&element, &actual) in source.list()?.iter().zip(actual) {
-            let item = each.map_or(Some(element), |(variable, item)| {
-                inner.set(variable, Datum::Int(element));
-                item.evaluate(description, &inner)?.int()
-            });
-            if !agrees(item?, actual) {
-                return Some(false);
-            }
-        }
-        Some(source.list()?.len() == actual.len())
-    }
-
     /// The expressions directly inside this one.
     pub fn children(&self) -> impl Iterator<Item = &Expr> {
         let (first, second, rest): (Option<&Expr>, Option<&Expr>, &[Expr]) = match self {
@@ -247,48 +134,5 @@ impl Expr {
 
     pub fn mentions(&self, slot: Slot) -> bool {
         *self == Expr::Variable(slot) || self.children().any(|child| child.mentions(slot))
-    }
-}
-
-fn charge(datum: Datum, room: &Cell<usize>) -> Option<Datum> {
-    let length = match &datum {
-        Datum::List(items) => items.len(),
-        Datum::Text(text) => text.len(),
-        _ => return Some(datum),
-    };
-    room.set(room.get().checked_sub(length)?);
-    Some(datum)
-}
-
-impl Description {
-    fn call(
-        &self,
-        function: FunctionId,
-        arguments: impl IntoIterator<Item = Datum>,
-        room: &Cell<usize>,
-    ) -> Option<Datum> {
-        self.functions[function].body.evaluate_within(self, &arguments.into_iter().collect(), &|_, _| None, room)
-    }
-
-    fn write_datum(&self, text: &mut String, datum: &Datum, room: &Cell<usize>) -> Option<()> {
-        match datum {
-            Datum::Int(value) => write!(text, "{value}").ok()?,
-            Datum::List(items) => text.push_str(&itertools::join(items.iter(), ", ")),
-            Datum::Text(piece) => text.push_str(piece),
-            Datum::Type(ty) => text.push_str(&self.type_name(*ty)),
-            Datum::Register(register, _) => {
-                let register = &self.registers[*register];
-                match self.register_classes[register.class].spelling {
-                    Some(spelling) => {
-                        // A spelling that writes its own register would never end.
-                        room.set(room.get().checked_sub(SPELLING_COST)?);
-                        let nested = Cell::new(room.get().min(SPELLING_COST - 1));
-                        text.push_str(self.call(spelling, [datum.clone()], &nested)?.text()?);
-                    }
-                    None => text.push_str(&register.name),
-                }
-            }
-        }
-        Some(())
     }
 }

@@ -5,6 +5,7 @@ mod core_op;
 mod cpu;
 mod datum;
 mod description;
+mod evaluate;
 mod expr;
 mod gpu;
 mod instantiate;

@@ -50,6 +50,12 @@ impl Description {
         }
     }
 
+    /// Whether the target has values of the types that an instruction's ports take with these type arguments.
+    pub(crate) fn can_hold(&self, signature: &super::Signature, statics: &super::Statics) -> bool {
+        self.values().is_none()
+            || signature.ports().all(|port| port.ty.ty(self, statics).is_some_and(|ty| self.holds(ty)))
+    }
+
     /// Whether the container of a target without registers spells the op out itself: a constant, a variable or a `printf`.
     pub fn is_given(&self, op: OpId) -> bool {
         self.values().is_some_and(|values| match self.ops[op].core {

@@ -79,7 +79,7 @@ impl<'d> Coverage<'d> {
 
     fn can_select(&self, used: &Use) -> bool {
         let description = self.selector.description;
-        let mut graph = Graph::new(description);
+        let mut graph = Graph::new(&self.selector.rules, 8);
         let mut operand = |(key, (ty, constant)): (usize, &(Type, Option<Datum>))| match constant {
             Some(constant) => graph.add_constant(constant.clone(), *ty),
             None => match description.pointer_integer(*ty).filter(|_| ty.is_pointer() && description.marks_spaces()) {
@@ -98,7 +98,7 @@ impl<'d> Coverage<'d> {
             if !stuck.contains(&graph.find(root)) {
                 return true;
             }
-            if graph.size() > Coverage::MAX_NODES || !graph.rewrite_once(&self.selector.rules, &stuck) {
+            if graph.node_count() > Coverage::MAX_NODES || !graph.rewrite_once(&stuck) {
                 break;
             }
         }
@@ -113,8 +113,8 @@ impl<'d> Coverage<'d> {
             ways.extend(is_given.then(|| (class, SmallVec::new())));
             // An op must be legal whether or not the lanes of a wave agree on its operands.
             let is_general = |it: &Instruction| is_uniform || self.selector.shared_operands(graph, it).next().is_none();
-            let candidates = self.selector.candidates(graph, class).into_iter().map(|(it, _)| it);
-            ways.extend(candidates.filter(is_general).map(|it| (class, it.operands)));
+            self.selector
+                .candidates(graph, class, |it, _| ways.extend(is_general(&it).then_some((class, it.operands))));
         }
         ways.extend(graph.refinements().map(|(class, refined)| (class, SmallVec::from_slice(&[refined]))));
         let mut computed = FxHashSet::default();

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Entry, Instruction, Selector};
-use crate::graph::{Graph, Id, Match};
+use super::{Instruction, Selector};
+use crate::graph::{EntryId, Graph, Id, Match, Purpose};
 
 /// How many users of an operand are tried as further outputs.
 const MAX_USERS: usize = 16;
@@ -17,22 +17,24 @@ pub struct Group {
 
 impl<'d> Selector<'d> {
     pub fn may_lead_group(&self, graph: &Graph, class: Id) -> bool {
-        graph.nodes(class).iter().any(|node| node.op().is_some_and(|op| self.grouped.contains_key(&(op, node.ty))))
+        graph.nodes(class).iter().any(|node| graph.may_match(Purpose::Group, node))
     }
 
     /// The groups whose first output is `class`. The others are among `nearby`, or use one of the same operands.
     pub fn groups(&self, graph: &Graph<'d>, class: Id, nearby: &[Id], is_needed: impl Fn(Id) -> bool) -> Vec<Group> {
+        let mut matches = Vec::new();
+        graph.nodes(class).iter().for_each(|node| graph.matches_at(Purpose::Group, node, &mut matches));
+        let (mut others, mut listed_for) = (Vec::new(), None);
         let mut groups = Vec::new();
-        for node in graph.nodes(class) {
-            for entry in node.op().and_then(|op| self.grouped.get(&(op, node.ty))).into_iter().flatten() {
-                let Some(root) = entry.pattern.outputs[0].application() else { continue };
-                for found in self.matcher(graph, entry, Match::new(entry.statics.clone())).at_node(root, node, class) {
-                    let operands = found.environment.values.iter().flatten();
-                    let users = operands.flat_map(|&operand| graph.users(operand).take(MAX_USERS));
-                    let others: Vec<Id> = nearby.iter().copied().chain(users).filter(|&it| is_needed(it)).collect();
-                    groups.extend(self.complete(graph, entry, found, SmallVec::from_slice(&[class]), &others));
+        for found in &matches {
+            if listed_for.replace(&found.values) != Some(&found.values) {
+                let users = found.values.iter().flatten().flat_map(|&operand| graph.users(operand).take(MAX_USERS));
+                others.clear();
+                for other in nearby.iter().copied().chain(users) {
+                    others.extend((!others.contains(&other) && is_needed(other)).then_some(other));
                 }
             }
+            groups.extend(self.complete(graph, found, &mut SmallVec::from_slice(&[class]), &others));
         }
         groups
     }
@@ -40,20 +42,24 @@ impl<'d> Selector<'d> {
     fn complete(
         &self,
         graph: &Graph<'d>,
-        entry: &Entry<'d>,
-        found: Match,
-        outputs: SmallVec<[Id; 4]>,
+        found: &Match,
+        outputs: &mut SmallVec<[Id; 4]>,
         others: &[Id],
     ) -> Option<Group> {
-        let Some(next) = entry.pattern.outputs.get(outputs.len()) else {
-            return Some(Group { instruction: self.instruction(entry, found)?, outputs });
+        let Some(next) = self.output(found)?.0.outputs.get(outputs.len()) else {
+            return Some(Group { instruction: self.instruction(graph, found)?, outputs: outputs.clone() });
         };
         let root = next.application()?.op;
         let could_match = |other: &&Id| graph.nodes(**other).iter().any(|node| node.op() == Some(root));
-        others.iter().filter(|other| !outputs.contains(other)).filter(could_match).find_map(|&other| {
-            let outputs: SmallVec<[Id; 4]> = outputs.iter().copied().chain([other]).collect();
-            let mut matches = self.matcher(graph, entry, found.clone()).in_class(next, other).into_iter();
-            matches.find_map(|found| self.complete(graph, entry, found, outputs.clone(), others))
+        let mut matches = Vec::new();
+        others.iter().filter(could_match).find_map(|&other| {
+            (!outputs.contains(&other)).then_some(())?;
+            // The outputs of a pattern are filed in their order.
+            graph.matches_in(EntryId::from_u32(found.entry.as_u32() + 1), Some(found), other, &mut matches);
+            outputs.push(other);
+            let group = matches.drain(..).find_map(|found| self.complete(graph, &found, outputs, others));
+            outputs.pop();
+            group
         })
     }
 }

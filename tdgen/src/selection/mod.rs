@@ -9,13 +9,12 @@ mod unused;
 pub use coverage::{Coverage, Use};
 pub use groups::Group;
 pub use lints::never_firing;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use unused::never_selected;
 
-use crate::graph::{Graph, Id, Match, Matcher, RuleSet, Site};
-use crate::model::{CoreOp, Datum, Description, ImmediateKind, OpId, Pattern, Statics, Term, Type};
+use crate::graph::{EntryId, Graph, Id, Match, Purpose, RuleSet, Site, Source};
+use crate::model::{CoreOp, Datum, Description, Op, OpId, Pattern, Term, Type};
 
 /// One op with its operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,105 +27,76 @@ pub struct Instruction {
     pub sites: SmallVec<[Site; 2]>,
 }
 
-/// One output of a pattern, at one choice of types.
-#[derive(Clone, Copy)]
-struct Entry<'d> {
-    pattern: &'d Pattern,
-    statics: &'d Statics,
-    output: usize,
-}
-
-/// Patterns by the op and type at their root.
-type Index<'d> = FxHashMap<(OpId, Option<Type>), Vec<Entry<'d>>>;
-
 /// The chosen target's patterns and rules, for the features in force.
 pub struct Selector<'d> {
     pub description: &'d Description,
     pub rules: RuleSet<'d>,
-    single: Index<'d>,
-    grouped: Index<'d>,
-    branches: Vec<Entry<'d>>,
+    branches: Vec<EntryId>,
     /// Instructions whose meaning is their operand: they move it between register classes.
-    transfers: Vec<Entry<'d>>,
+    transfers: Vec<(Type, OpId)>,
 }
 
 impl<'d> Selector<'d> {
     pub fn new(description: &'d Description) -> Selector<'d> {
-        let (single, grouped, branches, transfers) = Default::default();
-        let rules = RuleSet::for_selection(description);
-        let mut selector = Selector { description, rules, single, grouped, branches, transfers };
-        for pattern in description.patterns.iter().filter(|pattern| description.is_available(pattern.op)) {
-            let ports = || description.ops[pattern.op].signature.ports();
-            let is_held = |statics: &&Statics| {
-                ports().all(|port| port.ty.ty(description, statics).is_some_and(|ty| description.holds(ty)))
-            };
-            for statics in pattern.instances.iter().filter(|it| description.values().is_none() || is_held(it)) {
-                (0..pattern.outputs.len()).for_each(|output| selector.file(Entry { pattern, statics, output }));
-            }
-        }
-        selector
-    }
-
-    fn file(&mut self, entry: Entry<'d>) {
-        let op = &self.description.ops[entry.pattern.op];
-        let is_alone = entry.pattern.outputs.len() == 1;
-        match &entry.pattern.outputs[entry.output] {
-            _ if op.is_branch() => self.branches.push(entry),
-            Term::Value { .. } if is_alone => self.transfers.push(entry),
-            Term::Apply(root) => {
-                let key = (root.op, root.ty.as_ref().and_then(|ty| ty.ty(self.description, entry.statics)));
-                // The other results of a pure instruction may simply go unused.
-                if is_alone || op.effects.is_pure() {
-                    self.single.entry(key).or_default().push(entry);
-                }
-                if !is_alone && entry.output == 0 {
-                    self.grouped.entry(key).or_default().push(entry);
+        let (mut branches, mut transfers) = (Vec::new(), Vec::new());
+        let rules = RuleSet::for_selection(description, |file| {
+            for pattern in description.patterns.iter().filter(|pattern| description.is_available(pattern.op)) {
+                let op = &description.ops[pattern.op];
+                match &pattern.outputs[..] {
+                    [_, ..] if op.is_branch() => branches.push(file(Source::Output(pattern, 0), &[])),
+                    [Term::Value { ty, .. }] => {
+                        let held = pattern.instances.iter().filter(|it| description.can_hold(&op.signature, it));
+                        transfers.extend(held.filter_map(|it| Some((ty.ty(description, it)?, pattern.op))));
+                    }
+                    outputs => {
+                        for output in 0..outputs.len() {
+                            file(Source::Output(pattern, output), purposes(op, output, outputs.len()));
+                        }
+                    }
                 }
             }
-            _ => {}
-        }
+        });
+        Selector { description, rules, branches, transfers }
     }
 
-    /// Each instruction that computes `class`, and which of its results does.
-    pub fn candidates(&self, graph: &Graph<'d>, class: Id) -> Vec<(Instruction, usize)> {
-        let mut candidates = Vec::new();
-        let is_constant = graph.facts(class).constant.is_some();
-        for node in graph.nodes(class) {
-            let Some(op) = node.op().filter(|_| !is_constant || node.is(self.description, CoreOp::Const)) else {
-                continue;
-            };
-            let is_held = self.description.values().is_none() || node.ty.is_none_or(|ty| self.description.holds(ty));
+    /// Gives `take` each instruction that computes `class`, and which of its results does.
+    pub fn candidates(&self, graph: &Graph<'d>, class: Id, mut take: impl FnMut(Instruction, usize)) {
+        let description = self.description;
+        let mut matches = Vec::new();
+        for node in graph.useful_nodes(class) {
+            let Some(op) = node.op() else { continue };
+            let is_held = || description.values().is_none() || node.ty.is_none_or(|ty| description.holds(ty));
             // Workgroup memory is laid out with the registers.
-            let is_offset = node.is(self.description, CoreOp::Address) && node.ty == Some(Type::I32);
-            if self.is_final(op) && is_held || is_offset && self.description.marks_spaces() {
-                candidates.extend(Instruction::of_node(graph, node).map(|instruction| (instruction, 0)));
+            let is_offset = node.is(description, CoreOp::Address) && node.ty == Some(Type::I32);
+            if self.is_final(op) && is_held() || is_offset && description.marks_spaces() {
+                Instruction::of_node(graph, node).into_iter().for_each(|instruction| take(instruction, 0));
             }
-            for entry in self.single.get(&(op, node.ty)).into_iter().flatten() {
-                let Term::Apply(root) = &entry.pattern.outputs[entry.output] else { continue };
-                for found in self.matcher(graph, entry, Match::new(entry.statics.clone())).at_node(root, node, class) {
-                    let candidate = self.instruction(entry, found).map(|instruction| (instruction, entry.output));
-                    candidates.extend(candidate.filter(|candidate| !candidates.contains(candidate)));
+            let first = matches.len();
+            graph.matches_at(Purpose::Single, node, &mut matches);
+            for (at, found) in matches.iter().enumerate().skip(first) {
+                let Some((pattern, output)) = self.output(found) else { continue };
+                let repeats = |earlier: &Match| {
+                    (&earlier.values, &earlier.sites) == (&found.values, &found.sites)
+                        && self.output(earlier).is_some_and(|(other, at)| (other.op, at) == (pattern.op, output))
+                        && graph.particulars(earlier) == graph.particulars(found)
+                };
+                if !matches[..at].iter().any(repeats) {
+                    self.instruction(graph, found).into_iter().for_each(|instruction| take(instruction, output));
                 }
             }
         }
-        candidates
     }
 
     /// Each branch that is taken when `condition` is true.
     pub fn branches(&self, graph: &Graph<'d>, condition: Id) -> Vec<Instruction> {
-        let matches = |entry| {
-            let Entry { pattern, statics, .. } = entry;
-            let found =
-                self.matcher(graph, &entry, Match::new(statics.clone())).in_class(&pattern.outputs[0], condition);
-            found.into_iter().filter_map(move |found| self.instruction(&entry, found))
-        };
-        self.branches.iter().copied().flat_map(matches).collect()
+        let mut matches = Vec::new();
+        self.branches.iter().for_each(|&entry| graph.matches_in(entry, None, condition, &mut matches));
+        matches.iter().filter_map(|found| self.instruction(graph, found)).collect()
     }
 
     /// The instructions that move a value of type `ty` to another register class.
     pub fn transfers(&self, ty: Type) -> impl Iterator<Item = OpId> {
-        let type_of = |entry: &Entry| entry.pattern.outputs[0].ty()?.ty(self.description, entry.statics);
-        self.transfers.iter().filter(move |entry| type_of(entry) == Some(ty)).map(|entry| entry.pattern.op)
+        self.transfers.iter().filter(move |&&(moved, _)| moved == ty).map(|&(_, op)| op)
     }
 
     /// Whether `op` needs no selection: it is an instruction, or a later stage spells it out.
@@ -142,26 +112,33 @@ impl<'d> Selector<'d> {
         }
     }
 
-    fn matcher<'a>(&'a self, graph: &'a Graph<'d>, entry: &Entry<'d>, start: Match) -> Matcher<'a, 'd> {
-        Matcher::new(graph, start, Some(&self.description.ops[entry.pattern.op].signature))
+    fn output(&self, found: &Match) -> Option<(&'d Pattern, usize)> {
+        if let Source::Output(pattern, output) = self.rules.source(found.entry) {
+            Some((pattern, output))
+        } else {
+            None
+        }
     }
 
     /// `None` unless the match has bound every operand and immediate.
-    fn instruction(&self, entry: &Entry, Match { mut environment, sites }: Match) -> Option<Instruction> {
-        let (description, op) = (self.description, entry.pattern.op);
-        let signature = &description.ops[op].signature;
-        for label in signature.immediates.iter().filter(|immediate| matches!(immediate.kind, ImmediateKind::Label)) {
-            environment.statics.set(label.slot, Datum::Int(0));
+    fn instruction(&self, graph: &Graph<'d>, found: &Match) -> Option<Instruction> {
+        let op = self.output(found)?.0.op;
+        let mut operands = SmallVec::new();
+        for &operand in found.values.get(..self.description.ops[op].signature.operands.len())? {
+            operands.push(operand?);
         }
-        let statics = &environment.statics;
-        signature.admits(description, statics).then_some(())?;
-        Some(Instruction {
-            op,
-            operands: environment.values.get(..signature.operands.len())?.iter().copied().collect::<Option<_>>()?,
-            immediates: signature.immediates.iter().map(|it| statics.get(it.slot).cloned()).collect::<Option<_>>()?,
-            results: signature.results.iter().map(|port| port.ty.ty(description, statics)).collect::<Option<_>>()?,
-            sites,
-        })
+        let (immediates, results) = graph.particulars(found)?;
+        Some(Instruction { op, operands, immediates, results, sites: SmallVec::from_slice(&found.sites) })
+    }
+}
+
+/// The searches that start from this output of an instruction. The other results of a pure one may simply go unused.
+fn purposes(op: &Op, output: usize, outputs: usize) -> &'static [Purpose] {
+    match (outputs, output, op.effects.is_pure()) {
+        (1, ..) | (_, 1.., true) => &[Purpose::Single],
+        (_, 0, true) => &[Purpose::Single, Purpose::Group],
+        (_, 0, false) => &[Purpose::Group],
+        _ => &[],
     }
 }
 

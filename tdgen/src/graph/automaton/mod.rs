@@ -1,0 +1,152 @@
+//! Remembers what the types and immediates met so far mean for a pattern.
+//!
+//! A state is a pattern, the variables that are bound, and the checks that still wait. What the matcher sees next leads
+//! to another state, or to none. Each such move is worked out in `binding` the first time, and is a lookup after that.
+
+mod binding;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(super) use self::binding::Binding;
+use super::catalog::{Catalog, EntryId, Purpose};
+use super::labels::{ImmediatesId, Labels, Typing};
+use super::node::Ops;
+use super::plan::Plan;
+use super::shape::Step;
+use crate::model::{Datum, Description, Type, index};
+
+index!(StateId);
+
+/// What the matcher finds at one step.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Seen {
+    Node(Typing, ImmediatesId, Reading),
+    /// A value whose type no node above has told.
+    Value(Type),
+    /// An optional op is not there.
+    Absent,
+    /// An address is this far from its base.
+    Offset(i64),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Reading {
+    Plain,
+    /// Of a negative constant.
+    Unsigned,
+    /// Of a shuffle whose operands are one vector.
+    Wrapped,
+    /// Of a shuffle whose operands are taken the other way round.
+    Flipped,
+}
+
+/// The immediates and the result types of an instruction.
+pub(super) type Particulars = (SmallVec<[Datum; 1]>, SmallVec<[Type; 1]>);
+
+/// Each `Option` around a field is `None` until it is asked for.
+pub(super) struct State<'d> {
+    pub binding: Binding<'d>,
+    /// For an instruction, the state once an output has matched.
+    ended: Option<Option<StateId>>,
+    particulars: Option<Option<Particulars>>,
+    pub plan: Option<Option<Arc<Plan>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Automaton<'d> {
+    pub states: PrimaryMap<StateId, State<'d>>,
+    moves: FxHashMap<(StateId, Seen), Option<StateId>>,
+    /// Runs of entries, each with a state to start from.
+    pub starts: Vec<(EntryId, StateId)>,
+    /// The instances of an entry that fit a root, or all of them.
+    of_entry: FxHashMap<(EntryId, Option<Typing>), Range<usize>>,
+    /// Those of all entries that fit a root with these ops below it.
+    of_root: FxHashMap<(Purpose, Typing, Ops), Range<usize>>,
+}
+
+impl<'d> Automaton<'d> {
+    pub fn len(&self) -> usize {
+        self.moves.len() + self.starts.len() + self.of_entry.len() + self.of_root.len()
+    }
+
+    fn add(&mut self, binding: Binding<'d>) -> StateId {
+        self.states.push(State { binding, ended: None, particulars: None, plan: None })
+    }
+
+    /// The part of `starts` that is worth trying at a node.
+    #[inline]
+    pub fn at_root(&mut self, catalog: &Catalog<'d>, labels: &Labels, key: (Purpose, Typing, Ops)) -> Range<usize> {
+        if let Some(known) = self.of_root.get(&key) {
+            return known.clone();
+        }
+        let (purpose, typing, below) = key;
+        let rooted = labels.typed(typing).op.map_or(&[][..], |op| catalog.rooted_at(purpose, op));
+        let possible = rooted.iter().filter(|&&entry| below.includes(catalog.entries[entry].below));
+        let runs: Vec<_> = possible.map(|&entry| self.instances(catalog, labels, entry, Some(typing))).collect();
+        let first = self.starts.len();
+        runs.into_iter().for_each(|run| self.starts.extend_from_within(run));
+        self.of_root.insert(key, first..self.starts.len());
+        first..self.starts.len()
+    }
+
+    /// The part of `starts` for one entry. With a `root`, its states have seen the types of that.
+    pub fn instances(
+        &mut self,
+        catalog: &Catalog<'d>,
+        labels: &Labels,
+        entry: EntryId,
+        root: Option<Typing>,
+    ) -> Range<usize> {
+        if let Some(known) = self.of_entry.get(&(entry, root)) {
+            return known.clone();
+        }
+        let first = self.starts.len();
+        let source = catalog.entries[entry].source;
+        for binding in Binding::instances(catalog.description, source, root.map(|typing| labels.typed(typing))) {
+            let state = self.add(binding);
+            self.starts.push((entry, state));
+        }
+        self.of_entry.insert((entry, root), first..self.starts.len());
+        first..self.starts.len()
+    }
+
+    #[inline]
+    pub fn advance(
+        &mut self,
+        description: &Description,
+        labels: &Labels,
+        (state, step): (StateId, &Step<'d>),
+        seen: Seen,
+    ) -> Option<StateId> {
+        if let Some(&known) = self.moves.get(&(state, seen)) {
+            return known;
+        }
+        let next = self.states[state].binding.after(description, labels, step, seen).map(|next| self.add(next));
+        self.moves.insert((state, seen), next);
+        next
+    }
+
+    /// The state in which an instruction's output has matched, with the immediates that had to be guessed.
+    pub fn end(&mut self, description: &Description, state: StateId) -> Option<StateId> {
+        if let Some(known) = self.states[state].ended {
+            return known;
+        }
+        let binding = &self.states[state].binding;
+        let ended = match binding.is_settled() {
+            true => binding.may_admit(description).then_some(state),
+            false => binding.guessed(description).map(|settled| self.add(settled)),
+        };
+        *self.states[state].ended.insert(ended)
+    }
+
+    /// `None` unless every immediate is bound and allowed.
+    pub fn particulars(&mut self, description: &Description, state: StateId) -> Option<&Particulars> {
+        let State { binding, particulars, .. } = &mut self.states[state];
+        particulars.get_or_insert_with(|| binding.particulars(description)).as_ref()
+    }
+}

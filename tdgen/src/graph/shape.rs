@@ -1,0 +1,110 @@
+//! A pattern as a list of steps, parents first, with all that the matcher asks of each at hand.
+
+use std::ops::RangeInclusive;
+
+use smallvec::SmallVec;
+
+use super::node::Ops;
+use crate::model::{Application, CoreOp, Description, Expr, Term};
+
+/// How far above a change a pattern's root may be and still be tried again.
+pub(super) const PATTERN_DEPTH: usize = 4;
+
+/// Ops for each level below a root, from that of its operands down.
+pub(super) type Levels = [Ops; PATTERN_DEPTH];
+
+pub(super) struct Shape<'d> {
+    pub steps: Vec<Step<'d>>,
+    /// One more than its highest variable.
+    pub values: usize,
+    /// What it looks at.
+    pub levels: Levels,
+}
+
+pub(super) enum Step<'d> {
+    Value {
+        slot: usize,
+        ty: &'d Expr,
+    },
+    Apply(Apply<'d>),
+    /// A vector that is built lane by lane, which nothing matches.
+    Lanes,
+}
+
+pub(super) struct Apply<'d> {
+    pub pattern: &'d Application,
+    pub core: Option<CoreOp>,
+    /// The step of each operand, and the op that its class must hold.
+    pub operands: SmallVec<[(usize, Ops); 3]>,
+    /// The step after all those of its operands.
+    pub end: usize,
+    pub commutative: Option<(usize, usize)>,
+    pub is_optional: bool,
+    /// Whether its first operand is an address.
+    pub is_access: bool,
+    /// The constant, if it adds one.
+    pub offset: Option<&'d Expr>,
+}
+
+impl<'d> Shape<'d> {
+    pub fn new(description: &Description, term: &'d Term) -> Shape<'d> {
+        let mut shape = Shape { steps: Vec::new(), values: 0, levels: Levels::default() };
+        shape.add(description, term, 0..=0);
+        shape
+    }
+
+    /// An optional op above may be absent, so a term has a range of depths.
+    fn add(&mut self, description: &Description, term: &'d Term, depths: RangeInclusive<usize>) {
+        let seen = term.application().map_or(Ops::FACTS, |pattern| Ops::of(pattern.op));
+        let levels = self.levels.iter_mut().zip(1..).filter(|(_, depth)| depths.contains(depth));
+        levels.for_each(|(level, _)| *level |= seen);
+        let at = self.steps.len();
+        self.steps.push(Step::Lanes);
+        match term {
+            Term::Value { slot, ty } => {
+                let slot = slot.as_u32() as usize;
+                (self.steps[at], self.values) = (Step::Value { slot, ty }, self.values.max(slot + 1));
+            }
+            Term::Apply(pattern) => {
+                let op = &description.ops[pattern.op];
+                let mut operands = SmallVec::new();
+                for (operand, needed) in pattern.operands.iter().zip(needed_ops(description, pattern)) {
+                    operands.push((self.steps.len(), needed));
+                    self.add(description, operand, depths.start() + usize::from(!op.optional)..=depths.end() + 1);
+                }
+                self.steps[at] = Step::Apply(Apply {
+                    pattern,
+                    core: op.core,
+                    operands,
+                    end: self.steps.len(),
+                    commutative: op.commutative,
+                    is_optional: op.optional,
+                    is_access: is_access(op.core),
+                    offset: added_constant(description, pattern),
+                });
+            }
+            Term::Lanes { .. } => {}
+        }
+    }
+}
+
+/// For each operand, the op that its class must hold, if there is one.
+pub(super) fn needed_ops(description: &Description, pattern: &Application) -> impl Iterator<Item = Ops> {
+    let has_address = is_access(description.ops[pattern.op].core);
+    pattern.operands.iter().enumerate().map(move |(at, operand)| match operand.application() {
+        // An address may match without its sum.
+        Some(sum) if has_address && at == 0 && added_constant(description, sum).is_some() => Ops::NONE,
+        Some(below) if !description.ops[below.op].optional => Ops::of(below.op),
+        _ => Ops::NONE,
+    })
+}
+
+fn is_access(core: Option<CoreOp>) -> bool {
+    core.is_some_and(|op| op.is_access() || op == CoreOp::PointerTo)
+}
+
+fn added_constant<'d>(description: &Description, pattern: &'d Application) -> Option<&'d Expr> {
+    let [_, Term::Apply(step)] = &pattern.operands[..] else { return None };
+    let is_sum = description.is(pattern.op, CoreOp::Add) && description.is(step.op, CoreOp::Const);
+    step.immediates.first().filter(|_| is_sum)
+}
