@@ -10,7 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use lowering::text::{self, Header};
 use lowering::{Program, STAGES, Stage};
-use tdgen::model::FeatureSet;
+use tdgen::model::{FeatureSet, Search};
 use tdgen::{Description, Root};
 
 use crate::failure::{Failure, INPUT, Result};
@@ -73,21 +73,37 @@ impl Input {
         last: Stage,
         work: impl FnOnce(&Description, Program) -> Result<()> + Send,
     ) -> Result<()> {
-        lowering::with_threads(self.threads.unwrap_or(0).into(), || {
-            let (name, bytes) = self.read()?;
-            let header = Header::read(name, bytes)?;
-            let stage = machine.stage(header.as_ref())?;
-            let description = machine.describe(header.as_ref(), &self.dialects)?;
-            if last.max(stage.unwrap_or(last)) > Stage::Simplify && description.target().is_none() {
-                let targets = dialects::target_names().join(", ");
-                return Err(Failure::Usage(format!("this needs `--target`: one of {targets}, or a `.tdl` file")));
-            }
+        self.read_for(|name, bytes| {
+            let (description, stage) = self.describe(machine, last, Header::read(name, bytes)?.as_ref())?;
             let program = match stage {
                 Some(stage) => text::read(&description, name, bytes, stage)?,
                 None => Program::import(&description, name, bytes)?,
             };
             work(&description, program)
+        })
+    }
+
+    /// The same for the input's name and bytes.
+    pub fn read_for(&self, work: impl FnOnce(&str, &[u8]) -> Result<()> + Send) -> Result<()> {
+        lowering::with_threads(self.threads.unwrap_or(0).into(), || {
+            self.read().and_then(|(name, bytes)| work(name, bytes))
         })?
+    }
+
+    /// The description that takes a program as far as `last`, and the stage that the program has passed.
+    pub fn describe(
+        &self,
+        machine: &Machine,
+        last: Stage,
+        header: Option<&Header>,
+    ) -> Result<(Description, Option<Stage>)> {
+        let stage = machine.stage(header)?;
+        let description = machine.describe(header, &self.dialects)?;
+        if last.max(stage.unwrap_or(last)) > Stage::Simplify && description.target().is_none() {
+            let targets = dialects::target_names().join(", ");
+            return Err(Failure::Usage(format!("this needs `--target`: one of {targets}, or a `.tdl` file")));
+        }
+        Ok((description, stage))
     }
 
     fn read(&self) -> Result<&'static (String, Vec<u8>)> {
@@ -161,13 +177,16 @@ impl Machine {
         let target =
             self.target.as_ref().or(printed.filter(|name| dialects::target_names().any(|known| known == *name)));
         let mut description = load_description(target.into_iter().chain(dialects))?;
-        (description.worst_choice, description.greedy) = (self.worst_choice, self.greedy);
+        description.search = match (self.worst_choice, self.greedy) {
+            (true, _) => Search::Dearest,
+            (_, true) => Search::Greedy,
+            _ => Search::Cheapest,
+        };
         let loaded = description.target().map(|target| target.name.clone());
         if let (Some(target), None) = (target, &loaded) {
             return Err(Failure::Usage(format!("`{target}` describes no target")));
         }
-        // What `import` leaves fits any target, except that kernels are built for its subgroups.
-        let is_bound = header.is_some_and(|header| header.stage > Stage::Import || header.has_kernels);
+        let is_bound = header.is_some_and(Header::is_bound);
         match (printed, &loaded) {
             (Some(printed), None) if is_bound => {
                 return Err(Failure::Usage(format!("the input is for `{printed}`: name its file with `--target`")));
@@ -195,7 +214,7 @@ impl Machine {
 }
 
 /// Any processor runs what was printed for another, so the choice may change between stages.
-fn choose_cpu(description: &mut Description, name: &str) -> Result<(), String> {
+pub fn choose_cpu(description: &mut Description, name: &str) -> Result<(), String> {
     let spelled = |name: &str| name.replace('_', "-");
     let Some(chosen) = description.target_cpus().find(|cpu| spelled(&cpu.name) == spelled(name)) else {
         return Err(match description.target_cpus().map(|cpu| spelled(&cpu.name)).join(", ") {

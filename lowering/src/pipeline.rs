@@ -9,10 +9,10 @@ use tdgen::model::DialectId;
 
 use crate::ir::{Cfg, Function, Location, Module};
 use crate::verify::verify;
-use crate::{Error, Result, allocate, emit, finalize, import, legalize, schedule, select, simplify, structure};
+use crate::{Error, Hooks, Result, allocate, emit, finalize, import, legalize, schedule, select, simplify, structure};
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::Display, strum::IntoStaticStr,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumString, strum::Display, strum::IntoStaticStr,
 )]
 #[strum(serialize_all = "snake_case")]
 pub enum Stage {
@@ -64,9 +64,13 @@ impl Program {
 
     /// Runs the stages that remain, up to and including `last`. Only `assembly` runs `emit`.
     pub fn advance(&mut self, description: &Description, last: Stage) -> Result<()> {
+        self.advance_with(description, last, &Hooks::default())
+    }
+
+    pub fn advance_with(&mut self, description: &Description, last: Stage, hooks: &Hooks) -> Result<()> {
         let done = self.stage;
         for stage in STAGES.into_iter().filter(|&stage| done < stage && stage <= last.min(Finalize)) {
-            run(description, &mut self.module, stage)?;
+            run(description, &mut self.module, stage, hooks)?;
             self.finish(description, stage)?;
         }
         Ok(())
@@ -87,6 +91,12 @@ impl Program {
     /// Replaces the ops and types of the dialects above `to` by their meanings.
     pub fn lower(&mut self, description: &Description, to: DialectId) -> Result<()> {
         simplify::lower_dialects(description, &mut self.module, to)?;
+        self.finish(description, self.stage)
+    }
+
+    /// Rewrites it by the rules of one dialect alone.
+    pub fn apply_rules(&mut self, description: &Description, dialect: DialectId, hooks: &Hooks) -> Result<()> {
+        simplify::apply_rules(description, &mut self.module, dialect, hooks)?;
         self.finish(description, self.stage)
     }
 
@@ -116,16 +126,16 @@ impl Program {
     }
 }
 
-fn run(description: &Description, module: &mut Module, stage: Stage) -> Result<()> {
+fn run(description: &Description, module: &mut Module, stage: Stage, hooks: &Hooks) -> Result<()> {
     if stage > Simplify && description.target().is_none() {
         return Err(Error::new(&Location::UNKNOWN, format!("`{stage}` needs a target")));
     }
     match stage {
         _ if stage.form(description) != stage => Ok(()),
-        Simplify => simplify::run(description, module),
-        Legalize => legalize::run(description, module),
+        Simplify => simplify::run(description, module, hooks),
+        Legalize => legalize::run(description, module, hooks),
         Structure => structure::run(description, module),
-        Select => select::run(description, module),
+        Select => select::run(description, module, hooks),
         Schedule => each_function(module, |function| schedule::run(description, function)),
         Allocate => each_function(module, |function| allocate::run(description, function)),
         Finalize => each_function(module, |function| finalize::run(description, function)),

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 use tdgen::graph::{Id, Site};
-use tdgen::model::RegisterClassId;
+use tdgen::model::{RegisterClassId, Search};
 
 use super::ways::{Kind, Way, Ways};
 
@@ -47,7 +47,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
         let demands: Vec<Read> = demands.map(read).collect();
         extraction.count(demands, true);
         let description = extraction.ways.graph.description();
-        for _ in 0..if description.worst_choice || description.greedy { 0 } else { IMPROVEMENT_PASSES } {
+        for _ in 0..if description.search == Search::Cheapest { IMPROVEMENT_PASSES } else { 0 } {
             let before = extraction.cost;
             extraction.improve();
             extraction.do_without();
@@ -70,7 +70,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
         self.choices[usize::from(class)].reads.iter().any(|&(_, count)| count > 0)
     }
 
-    fn weight(&self, class: Id, way: usize) -> u64 {
+    pub(super) fn weight(&self, class: Id, way: usize) -> u64 {
         let class = self.ways.of(class);
         let depth = |site: Site| self.ways.skeleton.sites.loop_depth(site);
         let depth = depth(class.ready[way]).min(class.due.map_or(u32::MAX, depth));
@@ -111,7 +111,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
                 let read = |&read: &Read| share[usize::from(read.0)] + self.transfer_cost(read) as f64;
                 (at, (u64::from(way.cost) * self.weight(class, at)) as f64 + way.operands.iter().map(read).sum::<f64>())
             };
-            let sign = if self.ways.graph.description().worst_choice { -1.0 } else { 1.0 };
+            let sign = if self.ways.graph.description().search == Search::Dearest { -1.0 } else { 1.0 };
             let costs = self.ways.of(class).ways.iter().enumerate().map(cost);
             let best = costs.min_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1)));
             if let Some((way, cost)) = best {

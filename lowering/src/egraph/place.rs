@@ -21,13 +21,15 @@ struct Spot {
 struct Emitter<'a, 'd> {
     extraction: &'a Extraction<'a, 'd>,
     function: Function,
+    on_inst: &'a mut dyn FnMut(Block, Id),
     /// The values of each class that is emitted: its own, or each result of a group.
     emitted: Vec<Option<smallvec::SmallVec<[Value; 1]>>>,
 }
 
 impl Extraction<'_, '_> {
     /// `None` if some choice reads a value that does not exist where it is needed.
-    pub fn place(&self) -> Option<Function> {
+    /// `on_inst` is told the class of each instruction as it is appended to its block.
+    pub fn place(&self, mut on_inst: impl FnMut(Block, Id)) -> Option<Function> {
         self.is_timely().then_some(())?;
         let skeleton = self.ways.skeleton;
         let order = self.postorder();
@@ -46,7 +48,8 @@ impl Extraction<'_, '_> {
 
         let blocks = skeleton.function.blocks.values().map(|block| block.without_insts()).collect();
         let function = Function { blocks, ..skeleton.function.without_blocks() };
-        let mut emitter = Emitter { extraction: self, function, emitted: vec![None; self.choices.len()] };
+        let emitted = vec![None; self.choices.len()];
+        let mut emitter = Emitter { extraction: self, function, on_inst: &mut on_inst, emitted };
         for (site, class) in turns {
             emitter.emit(class, skeleton.sites.block(site), skeleton.location(site));
         }
@@ -166,6 +169,7 @@ impl Emitter<'_, '_> {
             inst.results.extend_from_slice(ways.skeleton.opaque_results(ways.graph.description(), site));
         }
         self.function.blocks[block].insts.push(inst);
+        (self.on_inst)(block, class);
         values
     }
 }

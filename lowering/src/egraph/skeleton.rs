@@ -111,6 +111,11 @@ impl<'f> Skeleton<'f> {
         (usize::from(class) < graph.size()).then(|| self.origins.get(usize::from(graph.facts(class).age)).copied())?
     }
 
+    /// The site that made this very id, unless saturation did.
+    pub fn maker(&self, id: Id) -> Option<Site> {
+        self.origins.get(usize::from(id)).copied()
+    }
+
     pub fn location(&self, site: Site) -> &'f Location {
         self.inst_at(site).map_or(&self.function.blocks[self.sites.block(site)].location, |inst| &inst.location)
     }

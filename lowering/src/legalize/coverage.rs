@@ -97,5 +97,5 @@ fn can_legalize(tables: &Tables, used: &Use) -> bool {
     let inst =
         editor.function.make_inst(used.op, &operands, &used.immediates, used.result.as_slice(), &Location::UNKNOWN);
     editor.push(inst);
-    super::legalize(tables, &Default::default(), &mut function).is_ok()
+    super::legalize(tables, &Default::default(), &mut function, &Default::default()).is_ok()
 }

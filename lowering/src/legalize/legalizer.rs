@@ -5,10 +5,11 @@ use std::sync::RwLock;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use tdgen::model::{Builder, CoreOp, Datum, IllTyped, Layout, LegalizeRow, OpId, Type};
+use tdgen::model::{Builder, CoreOp, Datum, IllTyped, Layout, LegalizeRow, OpId, Statics, Type};
 use tdgen::selection::{Coverage, Use};
 use tdgen::{Description, semantics};
 
+use crate::explain::TakenRow;
 use crate::ir::{Function, Inst, Location, Value};
 
 /// How many rows may fail, and how deep they may nest, for one op of the input.
@@ -89,6 +90,8 @@ pub(super) struct Legalizer<'a, 'd> {
     pub inserted: FxHashMap<Value, (Value, Value, u32)>,
     /// Whether the op at hand has lanes that nothing reads. They may be poison, so none may be computed on its own.
     pub is_padded: bool,
+    /// Kept only for `explain`.
+    pub taken_rows: Option<Vec<TakenRow<'d>>>,
     layouts: FxHashMap<Type, Option<Layout>>,
     in_progress: Vec<Use>,
     failures: u32,
@@ -107,6 +110,7 @@ impl<'a, 'd> Legalizer<'a, 'd> {
             lane_sources: FxHashMap::default(),
             inserted: FxHashMap::default(),
             is_padded: false,
+            taken_rows: None,
             layouts: FxHashMap::default(),
             in_progress: Vec::new(),
             failures: 0,
@@ -271,12 +275,20 @@ impl<'a, 'd> Legalizer<'a, 'd> {
             signature.bind(self.description, &types, request.immediates, request.result.as_slice()).ok_or(Stuck)?;
         for row in &self.tables.rows[request.op] {
             if row.guard.as_ref().is_none_or(|guard| guard.holds(self.description, &statics))
-                && let Ok(done) = self.attempt(|legalizer| legalizer.act(&row.action, request, &statics))
+                && let Ok(done) = self.attempt(|legalizer| legalizer.take_row(row, request, &statics))
             {
                 return Ok(done);
             }
         }
         self.take_apart(request)
+    }
+
+    fn take_row(&mut self, row: &'d LegalizeRow, request: Request, statics: &Statics) -> Outcome<Option<Parts>> {
+        if let Some(taken) = &mut self.taken_rows {
+            let ty = request.result.or(request.operands.last().map(|operand| operand.ty));
+            taken.push(TakenRow { row, ty, location: self.location.clone() });
+        }
+        self.act(&row.action, request, statics)
     }
 
     /// Leaves no trace of a way that fails.
@@ -285,7 +297,9 @@ impl<'a, 'd> Legalizer<'a, 'd> {
             return Err(Stuck);
         }
         let (insts, library) = (self.insts.len(), self.library.len());
+        let rows = self.taken_rows.as_ref().map_or(0, Vec::len);
         way(self).inspect_err(|_| {
+            self.taken_rows.iter_mut().for_each(|taken| taken.truncate(rows));
             self.failures += u32::from(self.insts.len() > insts || self.in_progress.len() > 4);
             self.insts.truncate(insts);
             self.library.truncate(library);

@@ -30,14 +30,17 @@ use tdgen::model::{CoreOp, Type};
 pub use self::estimate::Estimator;
 use self::legalizer::{Legalizer, Parts, Stuck, Tables};
 use crate::ir::{Block, BlockData, Edge, Function, Inst, Module, Terminator, Value};
-use crate::{Error, Result};
+use crate::{Error, Hooks, Result};
 
-pub fn run(description: &Description, module: &mut Module) -> Result<()> {
+pub fn run(description: &Description, module: &mut Module, hooks: &Hooks) -> Result<()> {
     exchange::run(description, module)?;
     let tables = Tables::new(description);
     let globals = module.globals.iter().map(|global| (&*global.name, global)).collect();
-    let called =
-        module.functions.par_iter_mut().map(|function| legalize(&tables, &globals, function)).collect::<Vec<_>>();
+    let called = module
+        .functions
+        .par_iter_mut()
+        .map(|function| legalize(&tables, &globals, function, hooks))
+        .collect::<Vec<_>>();
     let mut library = IndexMap::new();
     for function in called.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {
         library.entry(function.name.clone()).or_insert(function);
@@ -56,7 +59,12 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
 }
 
 /// Returns a declaration of each library function that the function now calls.
-fn legalize(tables: &Tables, globals: &logical::Globals, function: &mut Function) -> Result<Vec<Function>> {
+fn legalize(
+    tables: &Tables,
+    globals: &logical::Globals,
+    function: &mut Function,
+    hooks: &Hooks,
+) -> Result<Vec<Function>> {
     atomics::expand(tables, function);
     function.sort_blocks();
     logical::run(tables, globals, function)?;
@@ -68,12 +76,16 @@ fn legalize(tables: &Tables, globals: &logical::Globals, function: &mut Function
         parts: SecondaryMap::new(),
         result_area: None,
     };
+    pass.legalizer.taken_rows = hooks.journal.map(|_| Vec::new());
     pass.signature().map_err(|_| {
         let what = format!("the signature of `{}`", function.name);
         refusals::of_types(tables.description(), &function.signature.parameters, &what, &function.location)
     })?;
     for (block, data) in function.blocks.iter() {
         pass.block(block, data)?;
+    }
+    if let Some((journal, rows)) = hooks.journal.zip(pass.legalizer.taken_rows.take()) {
+        journal.add_rows(tables.description(), rows);
     }
     let (legal, library) = pass.legalizer.finish();
     *function = legal;

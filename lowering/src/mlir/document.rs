@@ -24,14 +24,14 @@ const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 pub struct Document<'c> {
-    context: &'c Context,
-    module: Module<'c>,
-    reports: &'c Reports<'c>,
+    pub(super) context: &'c Context,
+    pub(super) module: Module<'c>,
+    pub(super) reports: &'c Reports<'c>,
     pub(super) types: RefCell<FxHashMap<usize, Rc<Type>>>,
 }
 
 /// What the diagnostic handler writes to.
-struct Reports<'t> {
+pub(super) struct Reports<'t> {
     locations: Locations<'t>,
     first_error: RefCell<Option<Error>>,
 }
@@ -109,7 +109,7 @@ impl Reports<'_> {
     }
 
     /// A pass can report an error and still succeed, and the reverse.
-    fn verdict(&self, succeeded: bool, silent_failure: &str) -> Result<()> {
+    pub(super) fn verdict(&self, succeeded: bool, silent_failure: &str) -> Result<()> {
         match self.first_error.take() {
             Some(error) => Err(error),
             None if succeeded => Ok(()),

@@ -15,6 +15,7 @@ mod llvm;
 mod location;
 mod nesting;
 mod operation;
+mod passes;
 mod text;
 mod types;
 
@@ -23,4 +24,5 @@ pub use described::Described;
 pub use document::{Document, read};
 pub use elements::Elements;
 pub use operation::{Block, Operation, Region, Value};
+pub use passes::{Edit, check_passes};
 pub use types::{MemRefLayout, MemRefType, Type, TypeKind};

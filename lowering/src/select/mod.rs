@@ -16,26 +16,27 @@ use tdgen::model::{Op, Port, Type};
 use tdgen::selection::{Coverage, Instruction, Selector};
 
 use self::units::{Units, Untouched};
-use crate::egraph::{Banks, Extraction, Skeleton, Way, Ways};
+use crate::egraph::{Banks, Skeleton, Way, Ways};
 use crate::ir::{Function, Module};
 use crate::pipeline::each_function;
-use crate::{Error, Result};
+use crate::{Error, Hooks, Result, Stage};
 
 /// With this, only the rules that make the function selectable run.
 const NO_BUDGET: Budget = Budget { rounds: 0, nodes: 0 };
 
-pub fn run(description: &Description, module: &mut Module) -> Result<()> {
+pub fn run(description: &Description, module: &mut Module, hooks: &Hooks) -> Result<()> {
     if description.code_object().is_some() {
         segments::lay_out(description, module)?;
     }
-    let selector = Selector::new(description);
-    each_function(module, |function| select(&selector, function))
+    let mut selector = Selector::new(description);
+    selector.rules.is_traced = hooks.journal.is_some();
+    each_function(module, |function| select(&selector, function, hooks))
 }
 
-fn select(selector: &Selector, function: &mut Function) -> Result<()> {
+fn select(selector: &Selector, function: &mut Function, hooks: &Hooks) -> Result<()> {
     function.sort_blocks();
     let units = Units::new(selector.description, function)?;
-    let cover = |budget| cover(selector, function, &units, budget);
+    let cover = |budget| cover(selector, function, &units, budget, hooks);
     *function = cover(Budget::for_graph).or_else(|_| cover(|_| NO_BUDGET))?;
     transfers::insert(selector, function, &units.homes)?;
     flags::recompute(selector.description, function);
@@ -43,14 +44,20 @@ fn select(selector: &Selector, function: &mut Function) -> Result<()> {
     Ok(())
 }
 
-fn cover(selector: &Selector, function: &Function, units: &Units, budget: fn(&Graph) -> Budget) -> Result<Function> {
+fn cover(
+    selector: &Selector,
+    function: &Function,
+    units: &Units,
+    budget: fn(&Graph) -> Budget,
+    hooks: &Hooks,
+) -> Result<Function> {
     let description = selector.description;
     let (skeleton, mut graph) = Skeleton::new(&selector.rules, function, false);
     let untouched = Untouched::new(description, &skeleton);
     let limit = Coverage::MAX_NODES * graph.node_count();
     graph.saturate(budget(&graph));
     for round in 0.. {
-        let way_of = |instruction, result| way_of(&graph, instruction, result);
+        let way_of = |instruction, result| hooks.priced(Stage::Select, &graph, way_of(&graph, instruction, result));
         let uniform = units.uniform_classes(&graph, &skeleton);
         let read = function.blocks.values().flat_map(|block| block.uses());
         let read: FxHashSet<Id> = read.map(|value| graph.find(skeleton.class(value))).collect();
@@ -80,10 +87,10 @@ fn cover(selector: &Selector, function: &Function, units: &Units, budget: fn(&Gr
         let ways = Ways::new(&graph, &skeleton, of_class, of_branch);
         let Some(site) = ways.first_stuck() else {
             let ways = ways.with_banks(Banks::new(selector, units.homes.clone()), is_uniform);
-            let Some(mut extraction) = Extraction::new(ways) else { break };
+            let Some(mut extraction) = hooks.extract(Stage::Select, ways) else { break };
             extraction.avoid_copies();
             extraction.fuse(selector, forms, way_of);
-            let Some(selected) = extraction.place() else { break };
+            let Some(selected) = hooks.place(Stage::Select, extraction) else { break };
             return Ok(selected);
         };
         // A spent budget must not block a needed lowering, so the rules go on where they are needed.

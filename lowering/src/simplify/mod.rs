@@ -24,20 +24,22 @@ pub use dialects::lower_dialects;
 pub use loops::rotate::run as rotate_loops;
 use tdgen::Description;
 use tdgen::graph::{Budget, Graph, Id, RuleSet};
+use tdgen::model::DialectId;
 use tdgen::selection::Instruction;
 
 use self::costs::Costs;
 use self::loops::{count_down, invariants, partial, peel, rotate, unroll};
 use self::memory::{Memory, versions};
-use crate::Result;
-use crate::egraph::{Extraction, Skeleton, Way, Ways};
+use crate::egraph::{Skeleton, Way, Ways};
 use crate::ir::{Function, Module};
 use crate::pipeline::each_function;
+use crate::{Hooks, Result, Stage};
 
-pub fn run(description: &Description, module: &mut Module) -> Result<()> {
+pub fn run(description: &Description, module: &mut Module, hooks: &Hooks) -> Result<()> {
     dialects::lower_to_target(description, module)?;
     inline::run(description, module)?;
-    let (rules, costs) = (RuleSet::portable(description), Costs::new(description));
+    let (mut rules, costs) = (RuleSet::portable(description), Costs::new(description));
+    rules.is_traced = hooks.journal.is_some();
     each_function(module, |function| {
         launch::run(description, function);
         branches::run(description, function);
@@ -65,7 +67,7 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
                 waves::shorten(description, function);
             }
         }
-        if let Some(rewritten) = rewrite(&rules, &costs, function) {
+        if let Some(rewritten) = rewrite(&rules, &costs, function, hooks) {
             *function = rewritten;
         }
         branches::run(description, function);
@@ -75,6 +77,17 @@ pub fn run(description: &Description, module: &mut Module) -> Result<()> {
             (_, Some(_)) => waves::merge_accesses(description, function),
         }
         function.unaliased.clear();
+        Ok(())
+    })
+}
+
+/// The e-graph alone, with the rules of one dialect.
+pub fn apply_rules(description: &Description, module: &mut Module, dialect: DialectId, hooks: &Hooks) -> Result<()> {
+    let (rules, costs) = (RuleSet::of(description, |rule| rule.dialect == dialect), Costs::new(description));
+    each_function(module, |function| {
+        if let Some(rewritten) = rewrite(&rules, &costs, function, hooks) {
+            *function = rewritten;
+        }
         Ok(())
     })
 }
@@ -113,10 +126,12 @@ fn finish_for_cpu(description: &Description, function: &mut Function) {
 }
 
 /// `None` if the cheapest form cannot be put in order. The function is then right as it is.
-fn rewrite(rules: &RuleSet, costs: &Costs, function: &Function) -> Option<Function> {
+fn rewrite(rules: &RuleSet, costs: &Costs, function: &Function, hooks: &Hooks) -> Option<Function> {
     let (skeleton, mut graph) = Skeleton::new(rules, function, true);
     graph.saturate(Budget::for_graph(&graph));
-    Extraction::new(Ways::new(&graph, &skeleton, |class| own_nodes(function, &graph, costs, class), |_| None))?.place()
+    let priced = |way| hooks.priced(Stage::Simplify, &graph, way);
+    let of_class = |class| own_nodes(function, &graph, costs, class).into_iter().map(priced).collect();
+    hooks.place(Stage::Simplify, hooks.extract(Stage::Simplify, Ways::new(&graph, &skeleton, of_class, |_| None))?)
 }
 
 fn own_nodes(function: &Function, graph: &Graph, costs: &Costs, class: Id) -> Vec<Way> {

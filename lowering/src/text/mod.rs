@@ -7,8 +7,8 @@ mod print;
 mod read;
 pub(crate) mod spelling;
 
-pub use print::print;
-pub use read::{Header, read};
+pub use print::{listing, print};
+pub use read::{Header, edit, read};
 
 /// The names of the attributes that hold what upstream's ops have no place for.
 mod key {

@@ -17,6 +17,20 @@ use crate::ir::{Block, BlockData, Edge, Function, Global, Inst, Location, Signat
 const SHOWN_ZEROS: u64 = 256;
 
 pub fn print(description: &Description, program: &Program) -> String {
+    let (mut printed, locations) = listing(description, program);
+    for (number, location) in locations.into_iter().enumerate() {
+        let position = |file: &str| format!("{}:{}:{}", spelling::string(file), location.line, location.column);
+        let mut text = location.file.as_ref().map_or("unknown".into(), |file| position(file));
+        if let Some(name) = &location.name {
+            text = format!("{}({text})", spelling::string(name));
+        }
+        _ = writeln!(printed, "#loc{number} = loc({text})");
+    }
+    printed
+}
+
+/// The module alone, and what each `loc(#locN)` at the end of a line stands for.
+pub fn listing<'a>(description: &'a Description, program: &'a Program) -> (String, IndexSet<&'a Location>) {
     let module = &program.module;
     let signatures = module.functions.iter().map(|function| (&*function.name, &function.signature)).collect();
     let mut printer = Printer { description, signatures, locations: IndexSet::new(), text: String::new(), casts: 0 };
@@ -33,15 +47,7 @@ pub fn print(description: &Description, program: &Program) -> String {
     module.globals.iter().for_each(|global| printer.global(global));
     module.functions.iter().for_each(|function| printer.function(function));
     printer.line("}".into());
-    for (number, location) in std::mem::take(&mut printer.locations).into_iter().enumerate() {
-        let position = |file: &str| format!("{}:{}:{}", spelling::string(file), location.line, location.column);
-        let mut text = location.file.as_ref().map_or("unknown".into(), |file| position(file));
-        if let Some(name) = &location.name {
-            text = format!("{}({text})", spelling::string(name));
-        }
-        printer.line(format!("#loc{number} = loc({text})"));
-    }
-    printer.text
+    (printer.text, printer.locations)
 }
 
 struct Printer<'a> {

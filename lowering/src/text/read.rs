@@ -40,6 +40,11 @@ impl Header {
         pointing_at_text(bytes, |bytes| mlir::read(name, bytes, |document| Header::of(document.root())))
     }
 
+    /// What `import` leaves fits any target, except that kernels are built for its subgroups.
+    pub fn is_bound(&self) -> bool {
+        self.stage > Stage::Import || self.has_kernels
+    }
+
     fn of(module: Operation) -> Result<Option<Header>> {
         let text = |attribute: Attribute| attribute.text().map(str::to_owned);
         let stage = |attribute: Attribute| attribute.text()?.parse().ok().filter(|&stage| stage != Stage::Emit);
@@ -57,11 +62,25 @@ impl Header {
 
 /// Reads a program as `stage` left it. Messages call it `name`.
 pub fn read(description: &Description, name: &str, bytes: &[u8], stage: Stage) -> Result<Program> {
-    let registers = description.registers.iter().map(|(id, register)| (&*register.name, id)).collect();
-    let reader = Reader { description, described: Described::new(description), registers };
+    let reader = Reader::new(description);
     pointing_at_text(bytes, |bytes| {
         Program::new(description, mlir::read(name, bytes, |document| reader.module(document.root()))?, stage)
     })
+}
+
+/// Prints a program, lets `change` work on it as MLIR, and reads it back.
+pub fn edit(
+    description: &Description,
+    program: &Program,
+    change: impl FnOnce(&mut mlir::Document) -> Result<()> + Send,
+) -> Result<Program> {
+    let (name, text) = (format!("<after {}>", program.stage), super::print(description, program));
+    let reader = Reader::new(description);
+    let module = mlir::read(&name, text.as_bytes(), |document| {
+        change(document)?;
+        reader.module(document.root())
+    })?;
+    Program::new(description, module, program.stage)
 }
 
 /// An op's location is its place in the first source, but a fault that an edit made lies in the printed text.
@@ -160,7 +179,12 @@ impl<'d> Scope<'d> {
     }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(description: &'a Description) -> Self {
+        let registers = description.registers.iter().map(|(id, register)| (&*register.name, id)).collect();
+        Reader { description, described: Described::new(description), registers }
+    }
+
     fn module(&self, root: Operation) -> Result<Module> {
         let assembly = attribute(root, key::ASSEMBLY, "an array of strings", strings)?.unwrap_or_default();
         let has_line_table = root.attribute(key::LINE_TABLE).is_some();
@@ -262,6 +286,14 @@ impl Reader<'_> {
         };
         let (id, immediates) = match (name, self.described.op(name)) {
             ("func.call" | "func.call_indirect", _) => self.call(op, &mut operands)?,
+            // Upstream's passes make these three out of branches.
+            ("arith.select", _) => (self.description.core(CoreOp::Select), SmallVec::new()),
+            ("ub.poison", _) => (self.description.core(CoreOp::Poison), SmallVec::new()),
+            ("arith.constant", _) => {
+                let value = || op.attribute("value")?.constant(function.values[*results.first()?]);
+                let value = value().ok_or_else(|| op.error("the constant is no number and no vector"))?;
+                (self.description.core(CoreOp::Const), smallvec![value])
+            }
             (_, Some(id)) => {
                 let types = function.types(&scope.values::<Vec<_>>(op, &operands)?);
                 (id, self.described.immediates(holder, id, &types, &function.types(&results))?)

@@ -16,7 +16,7 @@ use indicatif::ProgressBar;
 use itertools::Itertools;
 use lowering::Stage;
 use tdgen::Description;
-use tdgen::model::Type;
+use tdgen::model::{Search, Type};
 
 use self::batch::Batch;
 use self::recipe::Recipe;
@@ -75,8 +75,8 @@ impl Fuzz {
         trial::catch_panics();
         lowering::with_threads(0, || {
             let (mut findings, progress) = (0, ProgressBar::new(self.count.into()));
-            for is_worst in [false, true] {
-                description.worst_choice = is_worst;
+            for search in [Search::Cheapest, Search::Dearest] {
+                description.search = search;
                 findings += self.try_all(&description, executor, MAX_FINDINGS - findings, &progress)?;
             }
             progress.finish_and_clear();
@@ -104,7 +104,8 @@ impl Fuzz {
             Some(_) => KERNEL_BATCH,
         };
         let seeds = (0..self.count.into()).map(|at: u64| at + u64::from(self.seed));
-        let seeds = seeds.filter(|seed| (seed + 1).is_multiple_of(WORST_CHOICE_PERIOD) == description.worst_choice);
+        let is_worst = description.search == Search::Dearest;
+        let seeds = seeds.filter(|seed| (seed + 1).is_multiple_of(WORST_CHOICE_PERIOD) == is_worst);
         let mut found = 0;
         for seeds in &seeds.chunks(size) {
             let recipes = seeds.map(Recipe::new).collect_vec();
@@ -140,7 +141,7 @@ impl Fuzz {
         if !self.features.is_empty() {
             _ = write!(command, " --features={}", self.features.join(","));
         }
-        command += if trial.description.worst_choice { " --worst-choice" } else { "" };
+        command += if trial.description.search == Search::Dearest { " --worst-choice" } else { "" };
         output::write(Some(&folder.join(trial::FILE)), batch.text.as_bytes())?;
         for (at, bytes) in batch.arguments.iter().enumerate() {
             let path = folder.join(format!("arg{at}.npy"));

@@ -7,4 +7,5 @@ mod rules;
 
 pub use irdl::{irdl, mlir_type};
 pub use legalize::legalize;
+pub use notation::{Notation, origin};
 pub use rules::rules;

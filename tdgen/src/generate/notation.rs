@@ -7,7 +7,7 @@ use crate::model::{
 };
 
 /// The names of one op's or rule's variables.
-pub(super) struct Notation<'a> {
+pub struct Notation<'a> {
     description: &'a Description,
     statics: Vec<String>,
     values: Vec<String>,
@@ -171,6 +171,6 @@ impl<'a> Notation<'a> {
     }
 }
 
-pub(super) fn origin(description: &Description, origin: Origin) -> String {
+pub fn origin(description: &Description, origin: Origin) -> String {
     format!("{}:{}", description.files.get(origin.file as usize).map_or("?", String::as_str), origin.line)
 }

@@ -8,7 +8,7 @@ use super::matcher::Matcher;
 use super::node::Ops;
 use super::shape::{Levels, PATTERN_DEPTH, Shape};
 use super::{Graph, Id, Match, Node};
-use crate::model::{Rule, RuleKind};
+use crate::model::{Rule, RuleKind, Search};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -20,7 +20,8 @@ pub struct Budget {
 impl Budget {
     /// Enough for what rules normally do to a graph of this size.
     pub fn for_graph(graph: &Graph) -> Budget {
-        Budget { rounds: if graph.description().greedy { 1 } else { 32 }, nodes: 2_000 + 12 * graph.node_count() }
+        let rounds = if graph.description().search == Search::Greedy { 1 } else { 32 };
+        Budget { rounds, nodes: 2_000 + 12 * graph.node_count() }
     }
 }
 

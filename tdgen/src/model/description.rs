@@ -40,10 +40,18 @@ pub struct Description {
     pub chosen_target: usize,
     /// The chosen target's features, with the user's changes.
     pub enabled: FeatureSet,
-    /// For tests: extraction takes the dearest form of each value, so that costs cannot hide a wrong rule.
-    pub worst_choice: bool,
+    pub search: Search,
+}
+
+/// What the e-graphs look for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Search {
+    #[default]
+    Cheapest,
     /// To measure what the e-graphs add: the rules run once, and extraction keeps its first choices.
-    pub greedy: bool,
+    Greedy,
+    /// For tests: extraction takes the dearest form of each value, so that costs cannot hide a wrong rule.
+    Dearest,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

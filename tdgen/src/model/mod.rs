@@ -24,7 +24,7 @@ pub use builtin::Builtin;
 pub use core_op::CoreOp;
 pub use cpu::{Cpu, Pipe, Timing};
 pub use datum::Datum;
-pub use description::{Description, Dialect, DialectId, Feature, FeatureSet, Origin};
+pub use description::{Description, Dialect, DialectId, Feature, FeatureSet, Origin, Search};
 pub use expr::{Expr, Fact, Function, FunctionId, Slot, Statics};
 pub use gpu::{AddressSpace, Api, Atomicity, Gpu, Ordering, Scope};
 pub use instantiate::{Builder, Environment, IllTyped};

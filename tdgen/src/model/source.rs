@@ -45,6 +45,11 @@ pub struct Forms {
 }
 
 impl Description {
+    /// The op as it was written, of which this one may be a form.
+    pub fn written(&self, op: OpId) -> OpId {
+        self.ops[op].forms.original.unwrap_or(op)
+    }
+
     /// The letter for a class in the name of a form: that of its first register.
     pub(crate) fn initial(&self, class: RegisterClassId) -> Option<char> {
         let first = self.register_classes[class].members.first()?;
