@@ -29,6 +29,8 @@ enum Product {
     Legalize,
     /// The rewrite patterns, derived and written
     Rules,
+    /// Op builders for melior, to include from a build script
+    Rust,
 }
 
 impl Generate {
@@ -38,6 +40,7 @@ impl Generate {
             Product::Irdl => generate::irdl(&description),
             Product::Legalize => generate::legalize(&description),
             Product::Rules => generate::rules(&description),
+            Product::Rust => crate::builders::rust(&description),
         };
         output::write(self.output.as_deref(), text.as_bytes())
     }

@@ -3,9 +3,11 @@
 mod check;
 mod compile;
 mod eval;
+mod explain;
 mod generate;
 mod lower;
 mod mutate;
+mod opt;
 mod prove;
 mod run;
 
@@ -19,10 +21,14 @@ pub enum Command {
     Compile(compile::Compile),
     /// Lowers the dialects above one to their meanings
     Lower(lower::Lower),
+    /// Runs a pipeline of stages, rule sets and upstream passes
+    Opt(opt::Opt),
     /// Compiles a program, calls a function on the target's machine or emulator, and shows its buffers and results
     Run(run::Run),
     /// Calls a function in the interpreter, after any stage, and shows its buffers and results
     Eval(eval::Eval),
+    /// Tells which rules chose which instruction, and why another was not chosen
+    Explain(explain::Explain),
     /// Reports the errors of a description
     Check(check::Check),
     /// Proves the rules of a description against its meanings
@@ -43,8 +49,10 @@ impl Command {
         match self {
             Command::Compile(command) => command.run(),
             Command::Lower(command) => command.run(),
+            Command::Opt(command) => command.run(),
             Command::Run(command) => command.run(),
             Command::Eval(command) => command.run(),
+            Command::Explain(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Prove(command) => command.run(),
             Command::Fuzz(command) => command.run(),

@@ -79,7 +79,7 @@ impl Subject {
         match missing.map(|name| format!("`{name}`")).join(" and ") {
             _ if !description.is_in_force(dialect) => Some("target: it belongs to another target".into()),
             missing if missing.is_empty() => None,
-            missing => Some(format!("feature: it needs {missing}, which this target has off")),
+            missing => Some(format!("feature: it needs {missing}, which is off")),
         }
     }
 }
