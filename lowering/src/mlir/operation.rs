@@ -117,6 +117,11 @@ impl<'d> Operation<'d> {
         Attribute::new(raw, self.document)
     }
 
+    /// The case of an enum attribute, such as `weak` in `#llvm.linkage<weak>`. It is empty without the attribute.
+    pub fn keyword(self, attribute: &str) -> String {
+        self.attribute(attribute).and_then(|value| value.keywords().pop()).unwrap_or_default()
+    }
+
     /// The ops directly inside this one.
     pub fn children(self) -> impl Iterator<Item = Operation<'d>> {
         self.regions().into_iter().flat_map(Region::blocks).flat_map(Block::operations)

@@ -2,7 +2,6 @@
 
 use tdgen::model::{CoreOp, Datum, Gpu, Type};
 
-use super::keyword;
 use crate::Result;
 use crate::import::builder::Builder;
 use crate::import::function::{Importer, Parts};
@@ -185,7 +184,7 @@ impl<'d> Importer<'_, 'd> {
     pub(super) fn shuffle(&mut self, op: Operation<'d>, gpu: Gpu) -> Result<Parts> {
         let (operands, lane) = (self.flattened(&op.operands()), self.code.subgroup_lane(gpu));
         let (value, offset, width) = (operands[0], operands[1], operands[2]);
-        let source = match keyword(op, "mode").as_str() {
+        let source = match op.keyword("mode").as_str() {
             "xor" => self.code.binary(CoreOp::Xor, lane, offset),
             "up" => self.code.binary(CoreOp::Sub, lane, offset),
             "down" => self.code.add(lane, offset),

@@ -37,7 +37,7 @@ impl<'d> Importer<'_, 'd> {
     }
 
     fn id(&mut self, op: Operation<'d>, gpu: Gpu) -> Result<Value> {
-        let axis = ["x", "y", "z"].iter().position(|&name| keyword(op, "dimension") == name).unwrap_or(0);
+        let axis = ["x", "y", "z"].iter().position(|&name| op.keyword("dimension") == name).unwrap_or(0);
         let promised = op.attribute("upper_bound").and_then(|bound| u32::try_from(bound.integer()?).ok());
         let promised = promised.filter(|&bound| bound > 0).unwrap_or(u32::MAX);
         let id = match op.name() {
@@ -72,9 +72,4 @@ impl<'d> Importer<'_, 'd> {
         let operands: Parts = operands.into_iter().map(promote).collect();
         self.code.push(self.context.description.core(CoreOp::Printf), &operands, &[Datum::Text(format)], &[])
     }
-}
-
-/// The case of an enum attribute, such as `x` in `#gpu<dim x>`.
-fn keyword(op: Operation, attribute: &str) -> String {
-    op.attribute(attribute).and_then(|value| value.keywords().pop()).unwrap_or_default()
 }

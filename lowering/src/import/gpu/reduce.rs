@@ -6,7 +6,6 @@
 use tdgen::model::{CoreOp, Gpu, Type};
 
 use super::exchange::SharedArray;
-use super::keyword;
 use crate::Result;
 use crate::import::builder::{Combiner, Range};
 use crate::import::function::{Importer, Parts};
@@ -171,7 +170,7 @@ impl<'d> Importer<'_, 'd> {
         if op.attribute("op").is_none() {
             return Ok(Combine::Region(op));
         }
-        let combiner = Combiner::named(&keyword(op, "op"), self.result_type(op)?);
+        let combiner = Combiner::named(&op.keyword("op"), self.result_type(op)?);
         Ok(Combine::With(combiner.ok_or_else(|| refuse(op, "its kind does not fit its type"))?.0))
     }
 

@@ -3,9 +3,9 @@
 use tdgen::model::{CoreOp, Datum, Type};
 
 use super::convention::{Form, Passage, Port, WORD_BYTES};
+use super::intrinsics;
 use super::memory::integer;
 use super::symbols::{has_passed_through, plan_of, ports};
-use super::{intrinsics, keyword};
 use crate::Result;
 use crate::import::builder::Builder;
 use crate::import::function::{Importer, Parts};
@@ -52,7 +52,7 @@ impl<'d> Importer<'_, 'd> {
         if callee.as_ref().is_some_and(|callee| has_passed_through(callee.0, "returns_twice")) {
             self.code.mark_reentered();
         }
-        if keyword(op, "TailCallKind") == "musttail" && op.attribute("var_callee_type").is_some() {
+        if op.keyword("TailCallKind") == "musttail" && op.attribute("var_callee_type").is_some() {
             return Err(refuse(op, "a `musttail` call cannot pass on variadic arguments"));
         }
         let operands = intrinsics::arguments(op);

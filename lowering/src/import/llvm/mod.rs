@@ -70,8 +70,3 @@ impl<'d> Importer<'_, 'd> {
 fn number(op: Operation, attribute: &str) -> Option<i128> {
     op.attribute(attribute)?.integer()
 }
-
-/// The case of an enum attribute, such as `weak` in `#llvm.linkage<weak>`.
-fn keyword(op: Operation, attribute: &str) -> String {
-    op.attribute(attribute).and_then(|value| value.keywords().pop()).unwrap_or_default()
-}

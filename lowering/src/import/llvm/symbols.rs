@@ -5,8 +5,8 @@ use std::rc::Rc;
 use tdgen::model::{AddressSpace, Type};
 
 use super::convention::{Form, Plan, Port};
+use super::number;
 use super::variadic::{Areas, NOT_DESCRIBED};
-use super::{keyword, number};
 use crate::Result;
 use crate::import::symbols::{Interface, is_defined};
 use crate::import::types::stored;
@@ -20,7 +20,7 @@ const CONVENTIONS: [&str; 6] = ["", "ccc", "fastcc", "coldcc", "spir_funccc", "p
 
 pub fn is_kernel(op: Operation) -> bool {
     op.name() == "llvm.func"
-        && (KERNEL_CONVENTIONS.contains(&&*keyword(op, "CConv")) || op.attribute("rocdl.kernel").is_some())
+        && (KERNEL_CONVENTIONS.contains(&&*op.keyword("CConv")) || op.attribute("rocdl.kernel").is_some())
 }
 
 /// Whether the op is among a module's symbols without being one.
@@ -30,12 +30,12 @@ pub fn is_nameless(op: Operation) -> bool {
 }
 
 pub fn is_private(op: Operation) -> bool {
-    matches!(&*keyword(op, "linkage"), "private" | "internal")
+    matches!(&*op.keyword("linkage"), "private" | "internal")
 }
 
 /// Whether its body or value is only a copy of one that another module defines.
 pub fn is_copy(op: Operation) -> bool {
-    keyword(op, "linkage") == "available_externally"
+    op.keyword("linkage") == "available_externally"
 }
 
 /// Whether the definition here is the one that the linked program uses, or one in the same file.
@@ -54,7 +54,7 @@ pub fn is_thread_local(op: Operation) -> bool {
 }
 
 pub fn linkage(op: Operation) -> Linkage {
-    let kind = keyword(op, "linkage");
+    let kind = op.keyword("linkage");
     let marks = [
         (Mark::Weak, matches!(&*kind, "weak" | "weak_odr" | "linkonce" | "linkonce_odr" | "extern_weak")),
         (Mark::Common, kind == "common"),
@@ -77,7 +77,7 @@ pub fn forbids_inlining(function: Operation) -> bool {
         type_of(function).as_deref().map(|ty| &ty.kind),
         Some(TypeKind::LlvmFunction { is_variadic: true, .. })
     );
-    is_variadic || matches!(&*keyword(function, "linkage"), "weak" | "linkonce")
+    is_variadic || matches!(&*function.keyword("linkage"), "weak" | "linkonce")
 }
 
 /// Where a global lies. On a GPU that is never the generic space.
@@ -142,7 +142,7 @@ fn buffer(context: &Context, function: Operation, at: usize) -> Option<Argument>
 }
 
 pub fn interface(context: &Context, function: Operation) -> Result<Interface> {
-    let convention = keyword(function, "CConv");
+    let convention = function.keyword("CConv");
     if is_kernel(function) && context.gpu.is_none() {
         return Err(refuse(function, gpu::module::NO_KERNELS));
     } else if !is_kernel(function) && !CONVENTIONS.contains(&&*convention) {
@@ -158,7 +158,7 @@ pub fn interface(context: &Context, function: Operation) -> Result<Interface> {
     };
     // LLVM widens the lanes of such a result, so the two sides of a call would disagree.
     let is_short = |ty: &Type| ty.is_vector() && ty.is_int() && ty.size() < Type::I64.size();
-    let is_local = matches!(&*keyword(function, "linkage"), "internal" | "private");
+    let is_local = matches!(&*function.keyword("linkage"), "internal" | "private");
     if context.gpu.is_none() && !is_local && plan.signature.results.iter().any(is_short) {
         return Err(refuse(function, "only a local function can return an integer vector of less than 64 bits"));
     }
