@@ -14,6 +14,7 @@ use tdgen::model::{FeatureSet, Search};
 use tdgen::{Description, Root};
 
 use crate::failure::{Failure, INPUT, Result};
+use crate::files_read::{self, Recorded};
 
 const MAX_INPUT_BYTES: u64 = 1 << 30;
 
@@ -128,6 +129,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
         }
         Ok(bytes)
     };
+    files_read::record(path);
     read().map_err(|why| Failure::new(format!("cannot read {}: {why}", path.display())))
 }
 
@@ -147,7 +149,7 @@ pub fn load_description<'a>(arguments: impl IntoIterator<Item = &'a String>) -> 
             let known = shipped_names().unique().join(", ");
             Err(Failure::Usage(format!("`{name}` is not shipped with Rappel: name one of {known}, or a `.tdl` file")))
         }
-        _ => Ok(dialects::load(&roots)?),
+        _ => Ok(dialects::load_from(&roots, || Recorded(dialects::sources()))?),
     }
 }
 

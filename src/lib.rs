@@ -12,6 +12,7 @@ mod commands;
 mod data;
 mod explain;
 mod failure;
+mod files_read;
 mod findings;
 mod input;
 mod library;
@@ -23,14 +24,13 @@ mod tools;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 pub use library::{Candidate, Description, EGraph, Error, Node, Pipeline, Stage, context};
 /// The version of melior that the library's modules are of.
 pub use melior;
 
-/// Runs the command that the process's arguments name. It exits with 0 when done, 1 for faulty input, and 2 for
-/// wrong usage.
+/// Runs the command that the process's arguments name. It exits with 0 when done, 1 for faulty input, 2 for
+/// wrong usage, and 3 for a fault of its own.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
-    commands::Command::parse().run().map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    commands::main()
 }

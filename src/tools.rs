@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output, Stdio};
 use std::time::Duration;
 
+use lowering::mlir::LLVM_TOOLS;
 use tdgen::model::Target;
 use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
 use crate::failure::{Failure, Result};
-
-/// Where Debian keeps the tools of LLVM 22. Those on `PATH` are often an older LLVM's.
-const LLVM_FOLDER: &str = "/usr/lib/llvm-22/bin";
 
 /// A folder for the files that pass between tools. It is removed when dropped.
 pub struct Scratch(TempDir);
@@ -62,10 +60,11 @@ pub fn command(target: &Target, field: &str, words: &[String]) -> Result<Command
     Ok(command)
 }
 
+/// The plain name comes last, because on `PATH` it is often an older LLVM's tool.
 fn locate(program: &str) -> PathBuf {
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let versioned = std::env::split_paths(&folders).map(|folder| folder.join(format!("{program}-22")));
-    let mut candidates = versioned.chain([Path::new(LLVM_FOLDER).join(program)]);
+    let mut candidates = versioned.chain([Path::new(LLVM_TOOLS).join(program)]);
     candidates.find(|path| !program.contains('/') && path.is_file()).unwrap_or_else(|| program.into())
 }
 

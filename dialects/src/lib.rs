@@ -1,6 +1,6 @@
 //! The descriptions that ship with Rappel, as text and precompiled. `build.rs` finds them, so a new one needs no Rust.
 
-use tdgen::{Description, Diagnostics, FileSystem, Root};
+use tdgen::{Description, Diagnostics, FileSystem, Root, Sources};
 
 struct Precompiled {
     dialect: &'static str,
@@ -32,6 +32,11 @@ pub fn shipped(name: &str) -> Option<Description> {
 
 /// One description of all the roots. A shipped root may be a target's name, and a lone one is not compiled again.
 pub fn load(roots: &[Root]) -> Result<Description, Diagnostics> {
+    load_from(roots, sources)
+}
+
+/// The same, with the text from other sources, which are made only if they are needed.
+pub fn load_from<S: Sources>(roots: &[Root], sources: impl FnOnce() -> S) -> Result<Description, Diagnostics> {
     let precompiled = match roots {
         [] => shipped("core"),
         [Root::Shipped(name)] => shipped(name),

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::Activity;
 use crate::ir::Location;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -12,16 +13,23 @@ pub struct Error {
     pub location: Location,
     /// Further lines. One with a known location is shown with its source.
     pub notes: Vec<(String, Location)>,
+    /// What was being done, if the fault is Rappel's own.
+    pub internal: Option<Box<Activity>>,
 }
 
 impl Error {
     pub fn new(location: &Location, message: impl Into<String>) -> Error {
-        Error { message: message.into(), location: location.clone(), notes: Vec::new() }
+        Error { message: message.into(), location: location.clone(), notes: Vec::new(), internal: None }
     }
 
     pub fn with_note(mut self, note: impl Into<String>) -> Error {
         self.notes.push((note.into(), Location::UNKNOWN));
         self
+    }
+
+    /// Says that no input should have led here.
+    pub(crate) fn blame_rappel(self) -> Error {
+        Error { internal: Some(Box::new(Activity::current())), ..self }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Rappel's engine: one module for each stage, over one IR. It knows no instruction, register or target by name.
 
+mod activity;
 pub mod allocate;
 pub mod amdhsa;
 mod egraph;
@@ -24,6 +25,7 @@ pub mod structure;
 pub mod text;
 mod verify;
 
+pub use activity::Activity;
 pub use egraph::{Snapshot, SnapshotClass, SnapshotNode};
 pub use error::{Error, Result};
 pub use hooks::{Candidate, CostModel, Extractor, Hooks};

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use tdgen::Description;
 use tdgen::model::DialectId;
 
+use crate::activity::Activity;
 use crate::ir::{Cfg, Function, Location, Module};
 use crate::verify::verify;
 use crate::{Error, Hooks, Result, allocate, emit, finalize, import, legalize, schedule, select, simplify, structure};
@@ -56,6 +57,7 @@ impl Program {
 
     /// Takes a module from outside, once it is checked to be one that `stage` could have left.
     pub fn new(description: &Description, module: Module, stage: Stage) -> Result<Program> {
+        let _activity = Activity::enter_stage(Import);
         let mut program = Program { module, stage };
         program.normalize(description);
         verify(description, &program.module, stage)?;
@@ -101,11 +103,11 @@ impl Program {
     }
 
     fn finish(&mut self, description: &Description, stage: Stage) -> Result<()> {
+        let _activity = Activity::enter_stage(stage);
         self.stage = stage;
         self.normalize(description);
         if cfg!(debug_assertions) {
-            let blame = |error: Error| error.with_note(format!("this is a fault in Rappel: `{stage}` left it so"));
-            verify(description, &self.module, stage).map_err(blame)?;
+            verify(description, &self.module, stage).map_err(Error::blame_rappel)?;
         }
         Ok(())
     }
@@ -130,6 +132,7 @@ fn run(description: &Description, module: &mut Module, stage: Stage, hooks: &Hoo
     if stage > Simplify && description.target().is_none() {
         return Err(Error::new(&Location::UNKNOWN, format!("`{stage}` needs a target")));
     }
+    let _activity = Activity::enter_stage(stage);
     match stage {
         _ if stage.form(description) != stage => Ok(()),
         Simplify => simplify::run(description, module, hooks),
@@ -146,7 +149,12 @@ fn run(description: &Description, module: &mut Module, stage: Stage, hooks: &Hoo
 /// Runs `pass` on each function with a body, in parallel. The error is that of the first function that has one.
 pub(crate) fn each_function(module: &mut Module, pass: impl Fn(&mut Function) -> Result<()> + Sync) -> Result<()> {
     let defined = module.functions.par_iter_mut().filter(|function| !function.is_declaration());
-    defined.map(&pass).find_first(Result::is_err).unwrap_or(Ok(()))
+    let activity = Activity::current();
+    let pass = |function: &mut Function| {
+        let _activity = activity.enter_function(&function.name);
+        pass(function)
+    };
+    defined.map(pass).find_first(Result::is_err).unwrap_or(Ok(()))
 }
 
 /// Runs `work` on a pool of threads with deep stacks, which the stages then share. 0 is one for each core.

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use lowering::amdhsa::Resources;
-use lowering::{Stage, text};
+use lowering::ir::{Module, Visibility};
+use lowering::{Program, Stage, text};
 use tdgen::Description;
 use tdgen::model::{Container, Target};
 
-use crate::failure::{Failure, Result};
+use crate::failure::{self, Failure, Result};
 use crate::input::{Input, Machine, advance, stage_parser};
+use crate::output::{self, Depfile};
+use crate::reflect;
 use crate::tools::Scratch;
-use crate::{output, reflect};
 
 #[derive(clap::Args)]
 pub struct Compile {
@@ -28,6 +30,9 @@ pub struct Compile {
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 
+    #[command(flatten)]
+    depfile: Depfile,
+
     /// Also writes, as JSON, how a host program launches each kernel
     #[arg(long, value_name = "FILE.json", conflicts_with = "stop_after")]
     reflect: Option<PathBuf>,
@@ -43,32 +48,54 @@ fn object(target: &Target, assembly: &str, is_linked: bool) -> Result<Vec<u8>> {
     scratch.read("code")
 }
 
+/// The linker would cut such a name short, or refuse it.
+fn refuse_versions(module: &Module) -> Result<()> {
+    let functions = module.functions.iter().map(|it| (&it.name, it.visibility, &it.location));
+    let mut symbols = functions.chain(module.globals.iter().map(|it| (&it.name, it.visibility, &it.location)));
+    let versioned = symbols.find(|(name, visibility, _)| *visibility == Visibility::Public && name.contains('@'));
+    versioned.map_or(Ok(()), |(name, _, location)| {
+        let message = format!("a linked code object cannot export {name:?}: its `@` would start a version");
+        Err(lowering::Error::new(location, message).into())
+    })
+}
+
+fn reflection(description: &Description, program: &mut Program) -> Result<String> {
+    let is_spirv = description.code_object().is_none();
+    let words = if is_spirv { program.spirv(description)?.words() } else { Vec::new() };
+    reflect::json(description, &program.module, &words)
+}
+
 impl Compile {
     pub fn run(self) -> Result<()> {
         let last = self.last_stage()?;
         self.input.load_for(&self.machine, last, |description, mut program| {
             self.check_form(description)?;
             advance(description, &mut program, last)?;
-            if let Some(path) = &self.reflect {
-                let is_spirv = description.code_object().is_none();
-                let words = if is_spirv { program.spirv(description)?.words() } else { Vec::new() };
-                output::write(Some(path), reflect::json(description, &program.module, &words)?.as_bytes())?;
-            }
+            let reflection = self.reflect.as_ref().map(|_| reflection(description, &mut program)).transpose()?;
             for kernel in program.module.functions.iter().filter(|it| self.resources && !it.is_declaration()) {
-                eprintln!("{}: {}", kernel.name, Resources::of(description, kernel));
+                failure::note(format!("{}: {}", kernel.name, Resources::of(description, kernel)));
             }
-            if self.extension() == Some("spv") {
-                return output::write(self.output.as_deref(), &program.spirv(description)?.bytes());
+            let bytes = self.product(description, program, last)?;
+            // `OUT` comes last, so that it is new only if everything is.
+            if let Some(text) = reflection {
+                output::write(self.reflect.as_deref(), text.as_bytes())?;
             }
-            let text =
-                if last == Stage::Emit { program.assembly(description)? } else { text::print(description, &program) };
-            let bytes = match (description.target(), self.extension()) {
-                (Some(target), Some("o")) => object(target, &text, false)?,
-                (Some(target), Some("hsaco")) => object(target, &text, true)?,
-                _ => text.into_bytes(),
-            };
+            self.depfile.write(self.output.as_deref())?;
             output::write(self.output.as_deref(), &bytes)
         })
+    }
+
+    fn product(&self, description: &Description, mut program: Program, last: Stage) -> Result<Vec<u8>> {
+        match (description.target(), self.extension()) {
+            _ if last != Stage::Emit => Ok(text::print(description, &program).into_bytes()),
+            (_, Some("spv")) => Ok(program.spirv(description)?.bytes()),
+            (Some(target), Some("o")) => object(target, &program.assembly(description)?, false),
+            (Some(target), Some("hsaco")) => {
+                refuse_versions(&program.module)?;
+                object(target, &program.assembly(description)?, true)
+            }
+            _ => Ok(program.assembly(description)?.into_bytes()),
+        }
     }
 
     fn check_form(&self, description: &Description) -> Result<()> {

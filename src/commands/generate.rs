@@ -6,7 +6,7 @@ use tdgen::generate;
 
 use crate::failure::Result;
 use crate::input::load_description;
-use crate::output;
+use crate::output::{self, Depfile};
 
 #[derive(clap::Args)]
 pub struct Generate {
@@ -19,6 +19,9 @@ pub struct Generate {
     /// [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+
+    #[command(flatten)]
+    depfile: Depfile,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -42,6 +45,7 @@ impl Generate {
             Product::Rules => generate::rules(&description),
             Product::Rust => crate::builders::rust(&description),
         };
+        self.depfile.write(self.output.as_deref())?;
         output::write(self.output.as_deref(), text.as_bytes())
     }
 }

@@ -7,7 +7,7 @@ use lowering::{Stage, text};
 
 use crate::failure::{Failure, Result};
 use crate::input::{Input, Machine};
-use crate::output;
+use crate::output::{self, Depfile};
 
 #[derive(clap::Args)]
 pub struct Lower {
@@ -21,6 +21,9 @@ pub struct Lower {
     /// [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+
+    #[command(flatten)]
+    depfile: Depfile,
 }
 
 impl Lower {
@@ -35,6 +38,7 @@ impl Lower {
                 return Err(Failure::new(format!("cannot lower a program that has passed `{}`", program.stage)));
             }
             program.lower(description, to)?;
+            self.depfile.write(self.output.as_deref())?;
             output::write(self.output.as_deref(), text::print(description, &program).as_bytes())
         })
     }

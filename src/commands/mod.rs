@@ -11,12 +11,27 @@ mod opt;
 mod prove;
 mod run;
 
-use crate::failure::Result;
+use std::env;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::failure::{self, Failure, Format, Result};
 
 /// Lowers MLIR to machine code from a description of the target
-#[derive(clap::Parser)]
+#[derive(Parser)]
 #[command(name = "rappel", version)]
-pub enum Command {
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+
+    /// How errors and notes are written to standard error
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "text", display_order = 100)]
+    diagnostics: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
     /// Compiles a program to assembly or an object file, or prints it after a stage
     Compile(compile::Compile),
     /// Lowers the dialects above one to their meanings
@@ -44,8 +59,31 @@ pub enum Command {
     Drive { job: std::path::PathBuf },
 }
 
+pub fn main() -> ExitCode {
+    let Arguments { command, diagnostics } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => return refuse(&error),
+    };
+    diagnostics.choose();
+    // A driver's crash is not ours, and the process that started this one reports it.
+    let outcome = if let Command::Drive { .. } = command { command.run() } else { failure::guarded(|| command.run()) };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Ends a command line that is wrong, or that asks for help or the version.
+fn refuse(error: &clap::Error) -> ExitCode {
+    let words: Vec<_> = env::args_os().collect();
+    let wants_json = words.windows(2).any(|pair| pair == ["--diagnostics", "json"] || pair[1] == "--diagnostics=json");
+    if !wants_json || !error.use_stderr() {
+        error.exit();
+    }
+    Format::Json.choose();
+    let text = error.to_string();
+    Failure::Usage(text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ").into()).report()
+}
+
 impl Command {
-    pub fn run(self) -> Result<()> {
+    fn run(self) -> Result<()> {
         match self {
             Command::Compile(command) => command.run(),
             Command::Lower(command) => command.run(),

@@ -11,7 +11,7 @@ use tdgen::Description;
 
 use crate::failure::{Failure, Result};
 use crate::input::{Input, Machine};
-use crate::output;
+use crate::output::{self, Depfile};
 
 const MARKER: &str = "// -----";
 
@@ -42,6 +42,9 @@ pub struct Opt {
     /// [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+
+    #[command(flatten)]
+    depfile: Depfile,
 }
 
 impl Opt {
@@ -56,9 +59,14 @@ impl Opt {
             let mut runner = Runner { options: &self, steps: &steps, name, for_sources: None };
             match self.split_input_file.as_deref().filter(|marker| !marker.is_empty()) {
                 Some(marker) => runner.parts(bytes, marker),
-                None => output::write(self.output.as_deref(), runner.part(bytes)?.as_bytes()),
+                None => self.write(&runner.part(bytes)?),
             }
         })
+    }
+
+    fn write(&self, text: &str) -> Result<()> {
+        self.depfile.write(self.output.as_deref())?;
+        output::write(self.output.as_deref(), text.as_bytes())
     }
 }
 
@@ -76,8 +84,8 @@ impl Runner<'_> {
         let (mut texts, mut failures) = (Vec::new(), 0);
         for part in split(bytes, marker) {
             texts.push(match self.part(&part) {
-                Err(failure @ Failure::Program(_)) => {
-                    _ = failure.report();
+                Err(Failure::Program(error)) if error.internal.is_none() => {
+                    _ = Failure::from(error).report();
                     failures += 1;
                     String::new()
                 }
@@ -86,7 +94,7 @@ impl Runner<'_> {
         }
         let path = self.options.output.as_deref().filter(|&path| path != "-");
         if failures == 0 || path.is_none() {
-            output::write(path, texts.join(&format!("{MARKER}\n")).as_bytes())?;
+            self.options.write(&texts.join(&format!("{MARKER}\n")))?;
         }
         if failures == 0 { Ok(()) } else { Err(Failure::new(format!("{failures} of {} parts failed", texts.len()))) }
     }

@@ -4,7 +4,7 @@ use lowering::invoke::Invocation;
 use lowering::{Stage, eval};
 
 use crate::data::Data;
-use crate::failure::Result;
+use crate::failure::{self, Result};
 use crate::input::{Input, Machine};
 use crate::runner::{self, device::Device};
 
@@ -37,9 +37,7 @@ impl Run {
                 && let Some(launch) = self.data.launch(description, &entry)?
             {
                 program.advance(description, Stage::Finalize)?;
-                eprintln!(
-                    "note: no GPU ran this; Rappel interpreted the final instructions on their physical registers"
-                );
+                failure::note("no GPU ran this; Rappel interpreted the final instructions on their physical registers");
                 let (options, mut printed) = (eval::LaunchOptions { steps: u64::MAX, wave_size }, Vec::new());
                 let arrays = eval::evaluate_launch(description, &program, &entry.name, &launch, options, &mut printed);
                 return self.data.show(&launch.outputs, &arrays?);

@@ -19,9 +19,9 @@ use crate::failure::{Failure, Result};
 use crate::tools::{self, Scratch};
 
 /// What a symbol that the program defines is called in the executable, so that it cannot clash with `main` or with
-/// the C library.
+/// the C library. A linker would read an `@` as the start of a version.
 pub fn linked_name(name: &str) -> String {
-    format!("program.{name}")
+    format!("program.{}", name.replace('%', "%25").replace('@', "%40"))
 }
 
 /// `runner` starts the executable in place of the target's `run` command.

@@ -17,7 +17,24 @@
 // A link and a pipe are written through.
 // RUN: ln -s real.s %t/link.s && touch %t/real.s && rappel compile %s --target neon -o %t/link.s && cmp %t/real.s %t/out.s
 // RUN: rappel compile %s --target neon -o /dev/stdout | cmp - %t/out.s
+// RUN: ln -s new.s %t/dangling.s && rappel compile %s --target neon -o %t/dangling.s && cmp %t/new.s %t/out.s
+// RUN: echo first > %t/log && rappel compile %s --target neon -o /dev/fd/3 3>> %t/log && tail -n +2 %t/log | cmp - %t/out.s
+// RUN: rappel compile %s --target neon -o /dev/null && test -c /dev/null
 
+// A file keeps its permissions, and a new one gets the usual ones.
+// RUN: chmod 640 %t/out.s && rappel compile %s --target neon -o %t/out.s && test "$(stat -c %%a %t/out.s)" = 640
+// RUN: umask 027 && rappel compile %s --target neon -o %t/fresh.s && test "$(stat -c %%a %t/fresh.s)" = 640
+
+// A disk that fills up while the file is written leaves the old one, and nothing beside it.
+// RUN: mkdir %t/small && echo old > %t/small/out.mlir
+// RUN: (ulimit -f 1; fails 1 rappel gen irdl core -o %t/small/out.mlir) | FileCheck %s --check-prefix LARGE
+// RUN: test "$(cat %t/small/out.mlir) $(ls -A %t/small)" = 'old out.mlir'
+// LARGE: error: cannot write {{.*}}out.mlir: File too large
+// RUN: fails 1 rappel compile %s --target neon -o %t/none/out.s | FileCheck %s --check-prefix FOLDER
+// FOLDER: error: cannot write {{.*}}none/out.s: No such file
+
+// A closed pipe is no fault, and nor is an error stream that takes nothing.
+// RUN: rappel compile tests/gpu/ids.mlir --target gfx900 --resources -o /dev/null 2> /dev/full
 // RUN: rappel gen irdl neon | head -c 1 > /dev/null
 // RUN: fails 1 rappel gen irdl core -o /dev/full | FileCheck %s --check-prefix FULL
 // FULL: error: cannot write /dev/full: No space left

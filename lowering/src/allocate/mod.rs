@@ -70,7 +70,7 @@ pub fn run(description: &Description, function: &mut Function) -> Result<()> {
     rewrite::apply(description, function, variables, plan, &spills);
     forward::forward_copies(description, function);
     prune::remove_dead_writes(description, function, variables, boundary);
-    check(description, function)
+    check(description, function).map_err(Error::blame_rappel)
 }
 
 impl Problem<'_> {

@@ -14,12 +14,12 @@ pub fn opening() -> &'static str {
     "\t.amdhsa_code_object_version 5\n"
 }
 
-/// `symbol` is the kernel's name as the assembler reads it.
-pub fn descriptor(description: &Description, function: &Function, symbol: &str) -> Result<String> {
+/// `symbol` is the kernel's name as the assembler reads it, and `heading` stands right before the descriptor.
+pub fn descriptor(description: &Description, function: &Function, symbol: &str, heading: &str) -> Result<String> {
     use Preloaded::*;
     let (used, preloads) = (Resources::of(description, function), Preloads::of(description, function));
     let mut text = String::new();
-    put!(text, "\t; {used}\n\t.section .rodata\n\t.balign 64\n\t.amdhsa_kernel {symbol}");
+    put!(text, "\t; {used}\n\t.section .rodata\n\t.balign 64\n{heading}\t.amdhsa_kernel {symbol}");
     let mut field = |name: &str, value: u64| put!(text, "\t\t.amdhsa_{name} {value}");
     field("group_segment_fixed_size", used.workgroup_bytes);
     field("private_segment_fixed_size", used.private_bytes);

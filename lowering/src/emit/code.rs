@@ -8,11 +8,11 @@ use tdgen::model::{CoreOp, Datum, ImmediateKind, SequenceRole};
 use super::data::Pool;
 use super::lines::Files;
 use super::put;
-use super::symbols::{Symbols, heading, label};
+use super::symbols::{Symbols, heading};
 use crate::finalize::Distances;
 use crate::ir::{Block, Function, Inst, Location, Terminator, Visibility};
 use crate::sequence::{Instruction, Request, Typed};
-use crate::{Error, Result, amdhsa};
+use crate::{Activity, Error, Result, Stage, amdhsa};
 
 struct Writer<'a> {
     description: &'a Description,
@@ -36,6 +36,7 @@ pub fn function(
     number: usize,
     function: &Function,
 ) -> Result<String> {
+    let _activity = Activity::of(Stage::Emit).enter_function(&function.name);
     let distances = Distances::new(description, function);
     let mut writer = Writer {
         description,
@@ -84,10 +85,11 @@ pub fn function(
         }
         writer.block(block)?;
     }
-    let end = label(format_args!("{number}_end"));
+    let end = symbols.label(format_args!("{number}_end"));
     put!(writer.text, "{}{end}:\n\t.size {name}, {end} - {name}", if is_kernel { "" } else { "\t.cfi_endproc\n" });
     if is_kernel {
-        writer.text += &amdhsa::descriptor(description, function, &name)?;
+        let (symbol, heading) = symbols.descriptor(&function.name, number);
+        writer.text += &amdhsa::descriptor(description, function, &symbol, &heading)?;
     }
     section.iter().for_each(|_| put!(writer.text, "\t.text"));
     Ok(writer.text)
@@ -99,7 +101,7 @@ fn falls_through(from: Block, to: Block) -> bool {
 
 impl Writer<'_> {
     fn label(&self, block: Block) -> std::sync::Arc<str> {
-        label(format_args!("{}_{}", self.number, block.as_u32()))
+        self.symbols.label(format_args!("{}_{}", self.number, block.as_u32()))
     }
 
     fn block(&mut self, block: Block) -> Result<()> {
@@ -162,7 +164,7 @@ impl Writer<'_> {
                     Some(Datum::Text(self.label(taken.block)))
                 }
                 (ImmediateKind::Pool, ..) => {
-                    inst.results.first().and_then(|&it| self.pool.label(datum, self.function.values[it]))
+                    inst.results.first().and_then(|&it| self.pool.label(self.symbols, datum, self.function.values[it]))
                 }
                 (ImmediateKind::Symbol | ImmediateKind::Label, ..) => None,
                 _ => continue,

@@ -6,7 +6,7 @@ use tdgen::Description;
 use tdgen::model::{Datum, ImmediateKind, Type};
 
 use super::put;
-use super::symbols::{Symbols, binding, heading, label};
+use super::symbols::{Symbols, binding, heading};
 use crate::Result;
 use crate::ir::{Global, Location, Mark, Module, Relocation, Visibility};
 
@@ -26,19 +26,19 @@ impl Pool {
         Pool(entries)
     }
 
-    pub fn label(&self, constant: &Datum, ty: Type) -> Option<Datum> {
+    pub fn label(&self, symbols: &Symbols, constant: &Datum, ty: Type) -> Option<Datum> {
         let number = self.0.get_index_of(&bytes(constant, ty))?;
-        Some(Datum::Text(label(format_args!("constant{number}"))))
+        Some(Datum::Text(symbols.label(format_args!("constant{number}"))))
     }
 
-    pub fn assembly(&self) -> String {
+    pub fn assembly(&self, symbols: &Symbols) -> String {
         let mut text = String::new();
         if !self.0.is_empty() {
             put!(text, "\n\t.section .rodata");
         }
         for (number, entry) in self.0.iter().enumerate() {
             put!(text, "\t.balign {}", entry.len().next_power_of_two());
-            put!(text, "{}:", label(format_args!("constant{number}")));
+            put!(text, "{}:", symbols.label(format_args!("constant{number}")));
             text += &contents(entry);
         }
         text

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::put;
-use super::symbols::label;
+use super::symbols::Symbols;
 use crate::ir::{Location, Module};
 
 /// Abbreviation 1 is a unit without children. It has the offset of its line table, two addresses that bound its code,
@@ -28,10 +28,10 @@ impl Files {
     }
 
     /// Puts the code of `.text` in a compilation unit of DWARF 4, without which a debugger finds no line table.
-    pub fn around(&self, code: &str, pointer_bytes: u32) -> String {
+    pub fn around(&self, symbols: &Symbols, code: &str, pointer_bytes: u32) -> String {
         let Some(name) = self.0.first() else { return code.into() };
-        let [start, end, forms, lines, unit, unit_end] =
-            ["code", "code_end", "forms", "lines", "unit", "unit_end"].map(|name| label(format_args!("{name}")));
+        let [start, end, forms, lines, unit, unit_end] = ["code", "code_end", "forms", "lines", "unit", "unit_end"]
+            .map(|name| symbols.label(format_args!("{name}")));
         let mut text = format!("{start}:\n{code}{end}:\n");
         put!(text, "\n\t.section .debug_abbrev,\"\",%progbits\n{forms}:\n\t.byte {}", UNIT_FORM.iter().join(", "));
         put!(text, "\t.section .debug_info,\"\",%progbits\n\t.4byte {unit_end} - {unit}\n{unit}:");

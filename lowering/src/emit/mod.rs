@@ -13,7 +13,7 @@ use tdgen::Description;
 use tdgen::model::AddressSpace;
 
 use crate::ir::{Location, Module};
-use crate::{Error, Result, amdhsa};
+use crate::{Activity, Error, Result, Stage, amdhsa};
 use data::Pool;
 use lines::Files;
 use symbols::Symbols;
@@ -36,6 +36,7 @@ pub fn assembly(description: &Description, module: &Module) -> Result<String> {
     if target.container == tdgen::model::Container::Spirv {
         return Ok(spirv::Spirv::new(description, module)?.to_string());
     }
+    let _activity = Activity::enter_stage(Stage::Emit);
     let symbols = Symbols::new(module);
     let pool = Pool::new(description, module);
     let files = Files::new(module);
@@ -54,8 +55,8 @@ pub fn assembly(description: &Description, module: &Module) -> Result<String> {
         put!(text, "\t.text\n{}", module.assembly.join("\n"));
     }
     put!(text, "\t.text");
-    text += &files.around(&functions.into_iter().collect::<Result<String>>()?, target.pointer.bytes());
-    text += &pool.assembly();
+    text += &files.around(&symbols, &functions.into_iter().collect::<Result<String>>()?, target.pointer.bytes());
+    text += &pool.assembly(&symbols);
     for global in module.globals.iter().filter(|global| global.space != AddressSpace::Workgroup) {
         text += &data::global(&symbols, global)?;
     }
@@ -64,5 +65,5 @@ pub fn assembly(description: &Description, module: &Module) -> Result<String> {
         true => text += &amdhsa::metadata(description, module.functions.iter().filter(|it| !it.is_declaration()))?,
         false => put!(text, "\n\t.section .note.GNU-stack,\"\",%progbits"),
     }
-    Ok(text)
+    Ok(symbols.finish(text, target.pointer.bytes()))
 }

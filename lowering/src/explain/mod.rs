@@ -105,9 +105,9 @@ pub fn explain(
     Explanation { code, stages, graphs, attempts, error }
 }
 
-fn untagged(Error { message, location, notes }: Error, pages: &Pages) -> Error {
+fn untagged(Error { message, location, notes, internal }: Error, pages: &Pages) -> Error {
     let notes = notes.into_iter().map(|(note, location)| (note, pages.source(&location))).collect();
-    Error { message, location: pages.source(&location), notes }
+    Error { message, location: pages.source(&location), notes, internal }
 }
 
 fn rows(description: &Description, program: &Program, pages: &Pages) -> Vec<Row> {

@@ -10,7 +10,7 @@ use crate::ir::{Global, Visibility};
 use crate::mlir::{Attribute, Operation, TypeKind};
 
 pub const MAX_BYTES: u64 = 1 << 40;
-/// Of a global that is not all zeros, since its bytes are written out.
+/// Of the globals that are not all zeros, each and together, since their bytes are written out.
 pub const MAX_INITIALIZED_BYTES: u64 = 1 << 30;
 
 pub fn import(context: &Context, symbol: &Symbol) -> Result<Global> {
@@ -68,10 +68,11 @@ fn contents(op: Operation, value: Attribute, element: &Element, size: u64) -> Re
     } else if size > MAX_INITIALIZED_BYTES {
         return Err(refuse(op, format!("a global that is not all zeros has at most {MAX_INITIALIZED_BYTES} bytes")));
     }
-    let mut bytes = Vec::with_capacity(size as usize);
-    for value in elements.iter() {
-        bytes.extend(element.ty.unsigned(value).to_le_bytes().into_iter().take(element.bytes as usize));
-    }
+    let stored = |value| element.ty.unsigned(value).to_le_bytes().into_iter().take(element.bytes as usize);
+    let mut bytes: Vec<u8> = match elements.splat() {
+        Some(value) => stored(value).collect::<Vec<_>>().repeat((size / element.bytes) as usize),
+        None => elements.iter().flat_map(stored).collect(),
+    };
     bytes.truncate(bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
     Ok(bytes)
 }

@@ -28,10 +28,11 @@ use tdgen::model::Gpu;
 
 use self::bindings::Bindings;
 use self::function::Importer;
+use self::globals::MAX_INITIALIZED_BYTES;
 use self::symbols::Symbols;
-use crate::Result;
 use crate::ir::{Mark, Module};
 use crate::mlir::{self, Described, Operation};
+use crate::{Activity, Result, Stage};
 
 /// Reads MLIR text or bytecode. Messages call the input `name`.
 pub fn import(description: &Description, name: &str, bytes: &[u8]) -> Result<Module> {
@@ -72,13 +73,20 @@ fn import_module(description: &Description, root: Operation) -> Result<Module> {
     let assembly = lines.iter().filter_map(|line| line.text().map(str::to_owned)).collect();
     let has_line_table = gpu.is_none() && ops.iter().any(|op| op.name() == "llvm.func" && op.has_debug_scope());
     let (mut module, mut retained) = (Module { assembly, has_line_table, ..Module::default() }, FxHashSet::default());
+    let mut initialized = 0;
     for op in ops {
+        let known = module.globals.len();
         if op.is_function() {
+            let _activity = Activity::of(Stage::Import).enter_function(&symbols::name_of(op)?.into());
             module.functions.push(Importer::import(&context, &mut symbols, op).map_err(|error| within(op, error))?);
         } else if op.dialect() == "llvm" {
             retained.extend(llvm::import_symbol(&context, &mut symbols, op, &mut module)?);
         } else {
             module.globals.push(globals::import(&context, symbols.referred(op, "sym_name")?)?);
+        }
+        initialized += module.globals[known..].iter().flat_map(|it| &it.contents).map(Vec::len).sum::<usize>() as u64;
+        if initialized > MAX_INITIALIZED_BYTES {
+            return Err(refuse(op, format!("a module's globals have at most {MAX_INITIALIZED_BYTES} bytes of data")));
         }
     }
     let kept = module.functions.iter_mut().filter(|function| retained.contains(&function.name));

@@ -227,8 +227,13 @@ fn extensions(function: Operation, name: &str, types: &[std::rc::Rc<mlir::Type>]
 
 pub fn name_of<'d>(op: Operation<'d>) -> Result<&'d str> {
     let name = op.attribute("sym_name").and_then(|name| name.text());
-    name.filter(|name| !name.is_empty() && !name.contains(char::is_control))
-        .ok_or_else(|| refuse(op, "its name must be UTF-8 text without control characters"))
+    match name.filter(|name| !name.is_empty() && !name.contains('\0')) {
+        Some(name) if name.starts_with('\u{1}') && op.dialect() == "llvm" => {
+            Err(refuse(op, "its name starts with `\\01`, which no ELF target needs"))
+        }
+        Some(name) => Ok(name),
+        None => Err(refuse(op, "its name must be UTF-8 text, not empty and without a NUL")),
+    }
 }
 
 pub fn visibility(op: Operation) -> Visibility {

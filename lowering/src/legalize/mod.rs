@@ -30,7 +30,7 @@ use tdgen::model::{CoreOp, Type};
 pub use self::estimate::Estimator;
 use self::legalizer::{Legalizer, Parts, Stuck, Tables};
 use crate::ir::{Block, BlockData, Edge, Function, Inst, Module, Terminator, Value};
-use crate::{Error, Hooks, Result};
+use crate::{Activity, Error, Hooks, Result, Stage};
 
 pub fn run(description: &Description, module: &mut Module, hooks: &Hooks) -> Result<()> {
     exchange::run(description, module)?;
@@ -65,6 +65,7 @@ fn legalize(
     function: &mut Function,
     hooks: &Hooks,
 ) -> Result<Vec<Function>> {
+    let _activity = Activity::of(Stage::Legalize).enter_function(&function.name);
     atomics::expand(tables, function);
     function.sort_blocks();
     logical::run(tables, globals, function)?;

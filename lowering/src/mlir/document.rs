@@ -13,10 +13,11 @@ use mlir_sys::*;
 use rustc_hash::FxHashMap;
 
 use super::location::Locations;
+use super::screen::{self, Language};
 use super::text::{printed, string_ref};
-use super::{Operation, Type, llvm, nesting};
+use super::{Operation, Type, llvm};
 use crate::ir::Location;
-use crate::{Error, Result};
+use crate::{Activity, Error, Result, Stage};
 
 /// Enough for MLIR's recursion, and for ours, at the deepest nesting that is accepted.
 const STACK_BYTES: usize = 256 << 20;
@@ -49,17 +50,25 @@ pub fn read<T: Send>(name: &str, bytes: &[u8], reader: impl FnOnce(&mut Document
 }
 
 fn read_here<T>(name: &str, bytes: &[u8], reader: impl FnOnce(&mut Document) -> Result<T>) -> Result<T> {
+    let _activity = Activity::enter_stage(Stage::Import);
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
     let is_text = !bytes.starts_with(BYTECODE_MAGIC) && !llvm::is_bitcode(bytes);
     // Declared before the context, so that it outlives the handler.
     let reports =
         Reports { locations: Locations::new(name, is_text.then_some(bytes)), first_error: RefCell::default() };
-    if is_text {
-        nesting::check(bytes)
+    let language = if llvm::is_llvm(name, bytes) { Language::Llvm } else { Language::Mlir };
+    if is_text && bytes.len() < BYTECODE_MAGIC.len() && (name.ends_with(".bc") || name.ends_with(".mlirbc")) {
+        return Err(Error::new(&Location::UNKNOWN, format!("{name} ends before its first word")));
+    } else if is_text {
+        screen::check(bytes, language)
             .map_err(|(line, column, why)| Error::new(&reports.locations.in_input(line, column), why))?;
     }
     let context = new_context(&reports);
-    let module = if llvm::is_llvm(name, bytes) { llvm::import(&context, bytes) } else { parse(&context, bytes) };
+    let module = match language {
+        _ if !is_text => llvm::convert_binary(&context, bytes).and_then(|bytecode| parse(&context, &bytecode)),
+        Language::Llvm => llvm::import_text(&context, bytes),
+        Language::Mlir => parse(&context, bytes),
+    };
     reports.verdict(module.is_some(), "the input is not MLIR")?;
     let module = module.expect("the verdict fails without a module");
     reader(&mut Document { context: &context, module, reports: &reports, types: RefCell::default() })
@@ -80,7 +89,7 @@ fn new_context(reports: &Reports) -> Context {
     context
 }
 
-pub(super) fn parse<'c>(context: &'c Context, bytes: &[u8]) -> Option<Module<'c>> {
+fn parse<'c>(context: &'c Context, bytes: &[u8]) -> Option<Module<'c>> {
     // The lexer reads a NUL past the end. Bytecode's resources must be as aligned in memory as in the file.
     const ALIGNMENT: usize = 4096;
     let mut buffer = vec![0u8; bytes.len() + 1 + ALIGNMENT];
@@ -103,7 +112,7 @@ impl Reports<'_> {
                 let notes = (0..mlirDiagnosticGetNumNotes(diagnostic))
                     .map(|at| line(mlirDiagnosticGetNote(diagnostic, at)))
                     .filter(|(note, _)| !note.starts_with("see current operation"));
-                *first = Some(Error { message, location, notes: notes.collect() });
+                *first = Some(Error { message, location, notes: notes.collect(), internal: None });
             }
         }
     }

@@ -1,10 +1,13 @@
-// Reads LLVM IR, as text or bitcode, and gives it to MLIR's importer. Errors go to the context's handler.
+// Gives LLVM IR to MLIR's importer, and has binary input read by a child process. Errors go to the context's handler.
 
-#include "mlir/Bytecode/BytecodeWriter.h"
+#include "child.h"
+#include "llvm_sizes.h"
+
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/Parser/Parser.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
 #include "mlir/Target/LLVMIR/Import.h"
 #include "llvm/AsmParser/AsmParserContext.h"
@@ -19,12 +22,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 
-#include <cerrno>
-#include <csignal>
 #include <mutex>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 namespace {
 
@@ -88,6 +86,11 @@ mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext *context, llvm::St
     mlir::emitError(mlir::FileLineColLoc::get(context, INPUT, line, column)) << fault.getMessage().str();
     return nullptr;
   }
+  Sizes sizes;
+  if (std::string fault = sizes.check(*module); !fault.empty()) {
+    mlir::emitError(mlir::UnknownLoc::get(context)) << fault;
+    return nullptr;
+  }
   std::string complaint;
   llvm::raw_string_ostream stream(complaint);
   bool hasBrokenDebugInfo = false;
@@ -102,6 +105,7 @@ mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext *context, llvm::St
   } else {
     llvm::stripNonLineTableDebugInfo(*module);
   }
+  sizes.hideLongZeros(*module);
   // The warnings that `false` turns off say that instructions are dropped which are not.
   auto imported = mlir::translateLLVMIRToModule(std::move(module), context, false, true, false);
   if (imported && isText)
@@ -109,38 +113,13 @@ mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext *context, llvm::St
   return imported;
 }
 
-// Damaged bitcode can make the reader crash, spin, or ask for any amount of memory.
-void limitChild(size_t inputBytes) {
-  rlim_t seconds = 10 + inputBytes / 50'000, memory = (rlim_t(4) << 30) + 1000 * rlim_t(inputBytes);
-  size_t pages[6] = {};
-  if (FILE *usage = fopen("/proc/self/statm", "r"))
-    if (fscanf(usage, "%zu %zu %zu %zu %zu %zu", pages, pages + 1, pages + 2, pages + 3, pages + 4, pages + 5) == 6) {
-      rlimit data = {memory + pages[5] * getpagesize(), memory + pages[5] * getpagesize()};
-      setrlimit(RLIMIT_DATA, &data);
-    }
-  rlimit none = {0, 0}, time = {seconds, seconds};
-  setrlimit(RLIMIT_CORE, &none);
-  setrlimit(RLIMIT_CPU, &time);
-  close(STDERR_FILENO);
-}
-
-enum Outcome { Converted = 40, Refused = 41 };
-
-// Writes MLIR bytecode, or the first error.
-[[noreturn]] void convertInChild(mlir::MLIRContext *context, llvm::StringRef bytes, int output) {
-  llvm::raw_fd_ostream stream(output, false);
-  mlir::ScopedDiagnosticHandler handler(context, [&](mlir::Diagnostic &diagnostic) {
-    if (diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error) {
-      stream << diagnostic.str();
-      stream.flush();
-      _exit(Refused);
-    }
-  });
-  limitChild(bytes.size());
-  auto module = translate(context, bytes, false);
-  bool isWritten = module && mlir::succeeded(mlir::writeBytecodeToFile(*module, stream));
-  stream.flush();
-  _exit(isWritten ? Converted : 1);
+mlir::OwningOpRef<mlir::ModuleOp> readBytecode(mlir::MLIRContext *context, llvm::StringRef bytes) {
+  // Resources must be as aligned in memory as in the file.
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(bytes.size(), "", llvm::Align(4096));
+  llvm::copy(bytes, copy->getBufferStart());
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(copy), llvm::SMLoc());
+  return mlir::parseSourceFile<mlir::ModuleOp>(sources, context);
 }
 
 } // namespace
@@ -151,30 +130,13 @@ extern "C" MlirModule rappelImportLlvmText(MlirContext context, MlirStringRef te
 }
 
 // Gives `receive` the module as MLIR bytecode, unless it reports an error.
-extern "C" void rappelConvertBitcode(MlirContext wrapped, MlirStringRef bytes, MlirStringCallback receive, void *data) {
+extern "C" void rappelConvertBinary(MlirContext wrapped, MlirStringRef input, MlirStringCallback receive, void *data) {
   mlir::MLIRContext *context = unwrap(wrapped);
-  prepare(context);
-  int ends[2];
-  pid_t child = pipe(ends) == 0 ? fork() : -1;
-  if (child < 0) {
-    mlir::emitError(mlir::UnknownLoc::get(context)) << "cannot start the process that reads bitcode";
-    return;
-  }
-  if (child == 0)
-    convertInChild(context, unwrap(bytes), ends[1]);
-  close(ends[1]);
-  std::string answer;
-  char piece[1 << 16];
-  for (ssize_t count; (count = read(ends[0], piece, sizeof piece)) > 0 || (count < 0 && errno == EINTR);)
-    answer.append(piece, std::max<ssize_t>(count, 0));
-  close(ends[0]);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  int outcome = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-  if (outcome == Converted)
-    receive(wrap(llvm::StringRef(answer)), data);
-  else
-    mlir::emitError(mlir::UnknownLoc::get(context))
-        << "cannot read the bitcode: " << (outcome == Refused ? answer : "it is damaged");
+  llvm::StringRef bytes = unwrap(input);
+  bool isBitcode = !bytes.starts_with("ML");
+  if (isBitcode)
+    prepare(context);
+  auto read = [&] { return isBitcode ? translate(context, bytes, false) : readBytecode(context, bytes); };
+  if (auto bytecode = child::convert(context, isBitcode ? "bitcode" : "bytecode", bytes.size(), read))
+    receive(wrap(llvm::StringRef(*bytecode)), data);
 }

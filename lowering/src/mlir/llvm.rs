@@ -1,4 +1,4 @@
-//! Tells LLVM IR from MLIR, and turns it into MLIR's `llvm` dialect through `llvm.cpp`.
+//! Tells LLVM IR from MLIR, and reaches `llvm.cpp`, which turns it into the `llvm` dialect and guards binary input.
 
 use std::ffi::c_void;
 
@@ -6,8 +6,10 @@ use melior::Context;
 use melior::ir::Module;
 use mlir_sys::*;
 
-use super::document::parse;
 use super::text::{collected, string_ref};
+
+/// The folder with the programs of the LLVM that Rappel was built with.
+pub const LLVM_TOOLS: &str = env!("RAPPEL_LLVM_TOOLS");
 
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 /// No MLIR starts with any of these.
@@ -16,7 +18,7 @@ const OPENINGS: [&str; 9] =
 
 unsafe extern "C" {
     fn rappelImportLlvmText(context: MlirContext, text: MlirStringRef) -> MlirModule;
-    fn rappelConvertBitcode(context: MlirContext, bytes: MlirStringRef, receive: MlirStringCallback, data: *mut c_void);
+    fn rappelConvertBinary(context: MlirContext, bytes: MlirStringRef, receive: MlirStringCallback, data: *mut c_void);
 }
 
 pub(super) fn is_bitcode(bytes: &[u8]) -> bool {
@@ -30,11 +32,12 @@ pub(super) fn is_llvm(name: &str, bytes: &[u8]) -> bool {
     name.ends_with(".ll") || is_bitcode(bytes) || defines_type || OPENINGS.iter().any(opens)
 }
 
-pub(super) fn import<'c>(context: &'c Context, bytes: &[u8]) -> Option<Module<'c>> {
-    let (raw, input) = (context.to_raw(), string_ref(bytes));
-    if !is_bitcode(bytes) {
-        return unsafe { Module::from_option_raw(rappelImportLlvmText(raw, input)) };
-    }
-    let bytecode = collected(|receive, data| unsafe { rappelConvertBitcode(raw, input, receive, data) });
-    if bytecode.is_empty() { None } else { parse(context, &bytecode) }
+pub(super) fn import_text<'c>(context: &'c Context, text: &[u8]) -> Option<Module<'c>> {
+    unsafe { Module::from_option_raw(rappelImportLlvmText(context.to_raw(), string_ref(text))) }
+}
+
+/// Sound bytecode, from bitcode or bytecode that may be damaged.
+pub(super) fn convert_binary(context: &Context, bytes: &[u8]) -> Option<Vec<u8>> {
+    let convert = |receive, data| unsafe { rappelConvertBinary(context.to_raw(), string_ref(bytes), receive, data) };
+    Some(collected(convert)).filter(|bytecode| !bytecode.is_empty())
 }

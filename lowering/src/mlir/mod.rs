@@ -13,9 +13,9 @@ mod edit;
 mod elements;
 mod llvm;
 mod location;
-mod nesting;
 mod operation;
 mod passes;
+mod screen;
 mod text;
 mod types;
 
@@ -23,6 +23,7 @@ pub use attribute::Attribute;
 pub use described::Described;
 pub use document::{Document, read};
 pub use elements::Elements;
+pub use llvm::LLVM_TOOLS;
 pub use operation::{Block, Operation, Region, Value};
 pub use passes::{Edit, check_passes};
 pub use types::{MemRefLayout, MemRefType, Type, TypeKind};

@@ -10,7 +10,7 @@ use tdgen::model::Api;
 
 use super::job::{Answer, Job, Refusal, Wish};
 use super::{opencl, vulkan};
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Format, Result};
 use crate::tools::{self, Scratch};
 
 /// As a device's name, it asks for the drivers that `scripts/drivers` installs.
@@ -77,6 +77,7 @@ fn start(job: &Job, software: Option<&Path>, limit: Duration) -> Result<Answer> 
     let mut command = Command::new(program);
     // The kernel shares our output, so that what it prints is seen.
     command.arg("drive").arg(file).stdin(Stdio::null());
+    command.args((Format::chosen() == Format::Json).then_some("--diagnostics=json"));
     if let Some(folder) = software {
         let manifest = folder.join(format!("share/vulkan/icd.d/lvp_icd.{}.json", env::consts::ARCH));
         command.env("VK_DRIVER_FILES", &manifest).env("VK_ICD_FILENAMES", &manifest);

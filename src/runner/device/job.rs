@@ -73,7 +73,11 @@ impl Job {
         let best = wished.into_iter().min_by_key(|offer| (!offer.is_gpu, !offer.is_discrete));
         let best = best.ok_or_else(|| Refusal::NoDevice(others.into_iter().map(|offer| offer.name).collect()))?;
         if self.is_first {
-            eprintln!("note: running on {}{}", best.name, if best.is_gpu { "" } else { ", which is no GPU" });
+            crate::failure::note(format!(
+                "running on {}{}",
+                best.name,
+                if best.is_gpu { "" } else { ", which is no GPU" }
+            ));
         }
         Ok(best)
     }

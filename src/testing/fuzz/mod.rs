@@ -122,7 +122,7 @@ impl Fuzz {
             }
             for finding in shrink::isolate(&trial, executor, &recipes, fault, room - found) {
                 progress.suspend(|| {
-                    eprintln!("note: seed {} fails, and is being shrunk", finding.recipes[0].seed);
+                    crate::failure::note(format!("seed {} fails, and is being shrunk", finding.recipes[0].seed));
                     self.report(&trial, &shrink::shrink(&trial, executor, finding))
                 })?;
                 found += 1;

@@ -92,7 +92,7 @@ impl Checker<'_, '_> {
         let holds = |unit: Unit| contents.0.get(&self.register(unit)).is_some_and(|units| units.contains(&unit));
         if !step.reads().filter(is_needed).all(holds) {
             let error = Error::new(&step.location, "an operand is no longer in the register that it was given");
-            return Err(error.with_note("this is a fault in Rappel: `allocate` left it so"));
+            return Err(error.blame_rappel());
         }
         if step.action == Action::Copy {
             // A register that is given what it holds already loses nothing.

@@ -24,7 +24,7 @@ use self::declarations::Declarations;
 pub use self::interface::{Interface, Parameter, Scalar};
 use self::kernel::KernelWriter;
 use crate::ir::{Location, Module};
-use crate::{Error, Result};
+use crate::{Activity, Error, Result, Stage};
 
 /// Says what is wrong. The caller knows where.
 type Outcome<T> = std::result::Result<T, String>;
@@ -38,6 +38,7 @@ pub struct Spirv {
 
 impl Spirv {
     pub(crate) fn new(description: &Description, module: &Module) -> Result<Spirv> {
+        let _activity = Activity::enter_stage(Stage::Emit);
         let anywhere = |message: String| Error::new(&Location::UNKNOWN, message);
         let mut declarations = Declarations::new(description).map_err(anywhere)?;
         let globals = module.globals.iter().map(|global| (&*global.name, global)).collect();
@@ -47,7 +48,10 @@ impl Spirv {
             return Err(Error::new(location, "a SPIR-V module needs a kernel, and this one has none"));
         };
         let location = &first.location;
-        kernels.try_for_each(|kernel| KernelWriter::write(&mut declarations, &globals, kernel))?;
+        kernels.try_for_each(|kernel| {
+            let _activity = Activity::current().enter_function(&kernel.name);
+            KernelWriter::write(&mut declarations, &globals, kernel)
+        })?;
         declarations.finish().map_err(|message| Error::new(location, message))
     }
 

@@ -37,7 +37,9 @@ pub fn launch(job: &Job) -> Answer {
     let Offer { device: physical, name, .. } = job.choose(offers(&instance))?;
     // Mesa's first lavapipes all give this as their version.
     if name.starts_with("llvmpipe") && physical.properties.driver_version < vk::make_api_version(0, 23, 0, 0) {
-        eprintln!("warning: this old lavapipe gets loops and remainders wrong. `scripts/drivers` installs a newer one");
+        crate::failure::warn(
+            "this old lavapipe gets loops and remainders wrong. `scripts/drivers` installs a newer one",
+        );
     }
     check_limits(&physical.properties.limits, job)?;
     let device = features::open(&instance, physical.handle, physical.family, job)?;

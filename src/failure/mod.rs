@@ -1,22 +1,51 @@
 //! Why a command failed, and how the user is told.
 
+mod internal;
+mod json;
+mod reproducer;
+
 use std::collections::HashMap;
 use std::fs;
 use std::io::{IsTerminal, Write, stderr};
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
-use codespan_reporting::diagnostic::{Diagnostic, Label};
+use codespan_reporting::diagnostic::{Diagnostic, Label, Severity};
 use codespan_reporting::files::{Files, SimpleFiles};
 use lowering::ir::Location;
 use tdgen::Diagnostics;
 
+pub use self::internal::guarded;
+
 /// A longer line, such as one that holds a large constant, is named but not shown.
 const MAX_SHOWN_LINE: usize = 1000;
+/// A message can quote a type or a constant of any length.
+const MAX_SHOWN_MESSAGE: usize = 4000;
 const MAX_SHOWN_FILE: u64 = 256 << 20;
 
 /// The name and bytes of the input, which may be a pipe that cannot be read again.
 pub static INPUT: OnceLock<(String, Vec<u8>)> = OnceLock::new();
+
+static FORMAT: OnceLock<Format> = OnceLock::new();
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For people, with the lines of the source
+    #[default]
+    Text,
+    /// For programs: an object on each line
+    Json,
+}
+
+impl Format {
+    pub fn choose(self) {
+        FORMAT.get_or_init(|| self);
+    }
+
+    pub fn chosen() -> Format {
+        FORMAT.get().copied().unwrap_or_default()
+    }
+}
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -56,29 +85,68 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
-        let (diagnostics, status) = match self {
-            Failure::Usage(message) => (diagnose(&lowering::Error::new(&Location::UNKNOWN, message)), 2),
-            Failure::Program(error) => (diagnose(&error), 1),
-            Failure::Description(diagnostics) => (diagnostics, 1),
+        let (failure, status) = match self {
+            Failure::Program(error) if error.internal.is_some() => (internal::explain(error).into(), internal::STATUS),
+            Failure::Usage(message) => (Failure::new(message), 2),
+            failure => (failure, 1),
         };
-        let color = stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        // With standard error closed, the status is all that can be said.
-        _ = writeln!(stderr(), "{}", diagnostics.render(color).trim_end());
+        failure.show();
         ExitCode::from(status)
     }
+
+    fn show(self) {
+        match (self, Format::chosen()) {
+            (Failure::Usage(message), _) => Failure::new(message).show(),
+            (Failure::Program(error), Format::Text) => show(&diagnose(&error)),
+            (Failure::Program(error), Format::Json) => say(&json::of_error(&error)),
+            (Failure::Description(diagnostics), _) => show(&diagnostics),
+        }
+    }
+}
+
+/// Tells the user something that is no failure.
+pub fn note(message: impl ToString) {
+    remark(Severity::Note, "note", message.to_string());
+}
+
+pub fn warn(message: impl ToString) {
+    remark(Severity::Warning, "warning", message.to_string());
+}
+
+fn remark(severity: Severity, word: &str, message: String) {
+    match Format::chosen() {
+        Format::Text => say(&format!("{word}: {}", harmless(&message))),
+        Format::Json => {
+            say(&json::of_diagnostic(&SimpleFiles::new(), &Diagnostic::new(severity).with_message(message)))
+        }
+    }
+}
+
+fn show(diagnostics: &Diagnostics) {
+    let is_set = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
+    let color = stderr().is_terminal() && is_set("NO_COLOR").is_none() && is_set("TERM") != Some("dumb".into());
+    match Format::chosen() {
+        Format::Text => say(diagnostics.render(color).trim_end()),
+        Format::Json => diagnostics.errors.iter().for_each(|it| say(&json::of_diagnostic(&diagnostics.files, it))),
+    }
+}
+
+fn say(text: &str) {
+    // With standard error closed, the status is all that can be said.
+    _ = stderr().write_all(format!("{text}\n").as_bytes());
 }
 
 fn diagnose(error: &lowering::Error) -> Diagnostics {
     let mut sources = Sources { files: SimpleFiles::new(), ids: HashMap::new() };
-    let mut diagnostic = Diagnostic::error().with_message(&error.message);
+    let mut diagnostic = Diagnostic::error().with_message(shortened(&error.message));
     match sources.find(&error.location) {
         Some((file, span)) => diagnostic.labels.push(Label::primary(file, span)),
-        None => diagnostic.message = error.to_string(),
+        None => diagnostic.message = shortened(&error.to_string()),
     }
     for (note, location) in &error.notes {
         match sources.find(location) {
-            Some((file, span)) => diagnostic.labels.push(Label::secondary(file, span).with_message(note)),
-            None => diagnostic.notes.push(lowering::Error::new(location, note).to_string()),
+            Some((file, span)) => diagnostic.labels.push(Label::secondary(file, span).with_message(shortened(note))),
+            None => diagnostic.notes.push(shortened(&lowering::Error::new(location, note).to_string())),
         }
     }
     Diagnostics { files: sources.files, errors: vec![diagnostic] }
@@ -102,6 +170,16 @@ impl Sources {
     }
 }
 
+/// Without the characters that command a terminal. Every other one keeps its place.
+fn harmless(text: &str) -> String {
+    text.replace(|it: char| it.is_ascii_control() && !it.is_ascii_whitespace(), "?")
+}
+
+fn shortened(message: &str) -> String {
+    let end = message.floor_char_boundary(MAX_SHOWN_MESSAGE);
+    harmless(&message[..end]) + if end < message.len() { "..." } else { "" }
+}
+
 pub fn source_text(name: &str) -> Option<String> {
     let bytes = match INPUT.get() {
         Some((input, bytes)) if input == name => bytes.clone(),
@@ -111,5 +189,5 @@ pub fn source_text(name: &str) -> Option<String> {
         }
         _ => return None,
     };
-    Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+    Some(harmless(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')))
 }
