@@ -7,7 +7,7 @@
 // RUN: rappel compile %s --target neon | grep -E 'ld|st' | FileCheck %s --check-prefix NEON
 // RUN: for target in vulkan opencl; do rappel compile %s --target $target | grep Volatile | FileCheck %s --check-prefix SPV || exit; done
 // RUN: rappel compile %s --target gfx900 | grep -E 'global_[ls]' | FileCheck %s --check-prefix GCN
-// RUN: fails 1 rappel compile %s --target examples/riscv/riscv.tdl | FileCheck %s --check-prefix REFUSED
+// RUN: fails 1 rappel compile %s --target examples/riscv/tutorial/3_branches.tdl | FileCheck %s --check-prefix REFUSED
 // REFUSED: the target cannot compute `core.volatile_load`
 
 // NEON:         ldr w{{.*}}, [x0, #4]

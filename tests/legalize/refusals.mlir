@@ -1,5 +1,5 @@
 // An op that a target cannot compute is named, at the user's own line.
-// RUN: fails 1 rappel compile %s --target examples/riscv/riscv.tdl -o %t.s | FileCheck %s
+// RUN: fails 1 rappel compile %s --target examples/riscv/tutorial/3_branches.tdl -o %t.s | FileCheck %s
 // RUN: test ! -e %t.s
 
 func.func @quotient(%a: i64, %b: i64) -> i64 {

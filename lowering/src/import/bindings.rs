@@ -1,11 +1,11 @@
-//! Imports the ops that the description speaks of: upstream ops with `bind` lines, and its dialects' own ops.
+//! Imports the upstream ops that the description has `bind` lines for.
 
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{Binding, Datum, Environment, Expr, OpId, Statics, Type};
+use tdgen::model::{Binding, Datum, Environment, Expr, Statics, Type};
 
 use super::function::{Importer, Parts};
 use super::refuse;
@@ -53,7 +53,8 @@ impl<'a> Bindings<'a> {
 
 impl<'d> Importer<'_, 'd> {
     pub fn bound_op(&mut self, op: Operation<'d>, candidates: &[&Binding]) -> Result<()> {
-        self.plain_types(op)?;
+        self.plain_types(op, &op.operands())?;
+        self.plain_types(op, &op.results())?;
         let results = self.bound(op, candidates, false)?;
         self.define_results(op, &results.ok_or_else(|| refuse(op, "no `bind` line fits its types and attributes"))?);
         Ok(())
@@ -108,19 +109,8 @@ impl<'d> Importer<'_, 'd> {
         fits.then_some(statics)
     }
 
-    pub fn described_op(&mut self, op: Operation<'d>, id: OpId) -> Result<()> {
-        let (operand_types, result_types) = self.plain_types(op)?;
-        let immediates = self.context.described.immediates(op, id, &operand_types, &result_types)?;
-        let results = self.code.push(id, &self.flattened(&op.operands()), &immediates, &result_types);
-        self.define_results(op, &results);
-        Ok(())
-    }
-
-    /// The types of the operands and of the results, which must each be one value.
-    fn plain_types(&self, op: Operation) -> Result<(Types, Types)> {
-        let types = |values: &[mlir::Value]| -> Result<Types> {
-            values.iter().map(|value| self.context.leaf_type(&value.ty()).map_err(|why| refuse(op, why))).collect()
-        };
-        Ok((types(&op.operands())?, types(&op.results())?))
+    /// The types of `values`, which must each be one value.
+    pub fn plain_types(&self, op: Operation, values: &[mlir::Value]) -> Result<Types> {
+        values.iter().map(|value| self.context.leaf_type(&value.ty()).map_err(|why| refuse(op, why))).collect()
     }
 }

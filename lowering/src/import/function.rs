@@ -31,6 +31,8 @@ pub struct Importer<'a, 'd> {
     /// Set in a function that reads variadic arguments.
     pub saved_arguments: Option<super::llvm::SavedArguments>,
     pub omp: super::omp::State<'d>,
+    /// How many ops have been read in the regions of described ops, each of which may be read many times.
+    pub region_ops: usize,
     values: FxHashMap<mlir::Value<'d>, Parts>,
 }
 
@@ -54,6 +56,7 @@ impl<'a, 'd> Importer<'a, 'd> {
             exchange_area: None,
             omp: Default::default(),
             saved_arguments: None,
+            region_ops: 0,
             values,
         };
         let (parameters, arguments) = (importer.code.parameters(), entry.arguments());
@@ -86,12 +89,16 @@ impl<'a, 'd> Importer<'a, 'd> {
     pub fn block_body(&mut self, block: mlir::Block<'d>) -> Result<Operation<'d>> {
         let mut ops: Vec<Operation> = block.operations().collect();
         let last = ops.pop().ok_or_else(|| crate::Error::new(&self.code.location, "a block has no terminator"))?;
-        match self.omp.needs_guards() {
-            true => self.guarded_ops(&ops)?,
-            false => ops.into_iter().try_for_each(|op| self.read_op(op))?,
-        }
+        self.read_ops(&ops)?;
         self.code.location = last.location();
         Ok(last)
+    }
+
+    pub fn read_ops(&mut self, ops: &[Operation<'d>]) -> Result<()> {
+        match self.omp.needs_guards() {
+            true => self.guarded_ops(ops),
+            false => ops.iter().try_for_each(|&op| self.read_op(op)),
+        }
     }
 
     pub fn read_op(&mut self, op: Operation<'d>) -> Result<()> {

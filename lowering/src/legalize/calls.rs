@@ -19,7 +19,40 @@ impl Legalizer<'_, '_> {
             signature.push_parts(ty, self.layout(ty)?, source.passing.get(at).copied().unwrap_or(Passing::Plain));
         }
         signature.trim_passing();
+        self.apply_convention(&mut signature);
         Ok((signature, in_memory))
+    }
+
+    /// Changes the type of each register that the convention passes as another.
+    fn apply_convention(&self, signature: &mut Signature) {
+        let description = self.description;
+        let Some(convention) = description.convention() else { return };
+        let word = self.without_pointer(Type::PTR);
+        if convention.floats_as_integers {
+            let places = CallPlaces::new(description, signature).map(|places| places.parameters).unwrap_or_default();
+            let stacked = signature.parameters.iter_mut().zip(places).filter(|(_, place)| place.register().is_none());
+            stacked.filter(|(ty, _)| ty.is_float() && ty.size() <= word.size()).for_each(|(ty, _)| *ty = word);
+        }
+        let all = signature.parameters.iter_mut().chain(&mut signature.results);
+        all.filter(|ty| Some(**ty) == convention.sign_extended).for_each(|ty| *ty = word);
+    }
+
+    /// A register as the type that it is passed as, or back.
+    pub fn passed_as(&mut self, value: Value, ty: Type) -> Outcome<Value> {
+        let held = self.whole(value);
+        let passed = match held.ty {
+            same if same == ty => held,
+            narrow if narrow.is_int() && narrow.size() < ty.size() => self.core(CoreOp::Sext, &[held], &[], ty)?,
+            _ => self.convert(&held, ty)?,
+        };
+        Ok(passed.values[0])
+    }
+
+    pub fn all_passed_as(&mut self, values: &[Value], types: &[Type]) -> Outcome<Vec<Value>> {
+        if self.description.convention().is_none() {
+            return Ok(values.into());
+        }
+        values.iter().zip(types).map(|(&value, &ty)| self.passed_as(value, ty)).collect()
     }
 
     fn part_types(&mut self, types: &[Type]) -> Outcome<Vec<Type>> {
@@ -41,10 +74,13 @@ impl Legalizer<'_, '_> {
         let part_types = self.part_types(results)?;
         let (offsets, size) = result_offsets(&part_types)?;
         let area = in_memory.then(|| self.slot(size)).transpose()?;
-        let values: Vec<Value> = callee.iter().chain(&area).chain(arguments).flat_map(|it| it.values.clone()).collect();
+        let passed: Vec<Value> = area.iter().chain(arguments).flat_map(|it| it.values.clone()).collect();
+        let mut values: Vec<Value> = callee.iter().flat_map(|it| it.values.clone()).collect();
+        values.extend(self.all_passed_as(&passed, &signature.parameters)?);
         let mut immediates = immediates.to_vec();
         *immediates.last_mut().ok_or(Stuck)? = signature.passing.iter().map(|&passing| passing as i128).collect();
-        let mut returned = self.emit(self.description.core(op), &values, &immediates, &signature.results).to_vec();
+        let returned = self.emit(self.description.core(op), &values, &immediates, &signature.results);
+        let mut returned = self.all_passed_as(&returned, &part_types)?;
         if let Some(area) = area {
             for (&ty, offset) in part_types.iter().zip(offsets) {
                 let stored = self.load_at(&area, offset, storable(ty)?)?;

@@ -116,10 +116,9 @@ impl Pass<'_, '_> {
         parameters.extend(self.result_area.iter().filter(|_| block == Block::ENTRY).flat_map(|area| &area.values));
         for &parameter in &data.parameters {
             let ty = self.source.values[parameter];
-            let parts = self.legalizer.fresh(ty).map_err(|_| {
+            let parts = self.parameter(block, ty, &mut parameters).map_err(|_| {
                 refusals::of_types(description, &[ty], &format!("`{}`", description.type_name(ty)), &data.location)
             })?;
-            parameters.extend(&parts.values);
             self.parts[parameter] = Some(parts);
         }
         for inst in &data.insts {
@@ -138,6 +137,21 @@ impl Pass<'_, '_> {
             location: data.location.clone(),
         });
         Ok(())
+    }
+
+    /// Adds the registers of a parameter to the block's. Those of the function may come as other types than they hold.
+    fn parameter(&mut self, block: Block, ty: Type, parameters: &mut Vec<Value>) -> Result<Parts, Stuck> {
+        let mut parts = self.legalizer.fresh(ty)?;
+        for value in &mut parts.values {
+            let function = &mut self.legalizer.function;
+            let (held, passed) = (function.values[*value], function.signature.parameters.get(parameters.len()));
+            parameters.push(*value);
+            if let Some(&passed) = passed.filter(|&&passed| block == Block::ENTRY && passed != held) {
+                function.values[*value] = passed;
+                *value = self.legalizer.passed_as(*value, held)?;
+            }
+        }
+        Ok(parts)
     }
 
     fn of(&self, values: &[Value]) -> Result<Vec<Parts>, Stuck> {
@@ -180,7 +194,10 @@ impl Pass<'_, '_> {
                     Some(area) => {
                         self.legalizer.store_results(area, &values).map(|()| Terminator::Return(Vec::new()))?
                     }
-                    None => Terminator::Return(values),
+                    None => {
+                        let types = self.legalizer.function.signature.results.clone();
+                        Terminator::Return(self.legalizer.all_passed_as(&values, &types)?)
+                    }
                 }
             }
             Terminator::Unreachable => Terminator::Unreachable,

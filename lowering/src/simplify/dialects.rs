@@ -1,10 +1,14 @@
 //! Lowers the dialects above a given one: each op becomes its meaning, and each type what represents it.
+//!
+//! The highest goes first. Before a dialect goes, the rules that match its ops get their turn.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use tdgen::Description;
 use tdgen::model::{Builder, CoreOp, Datum, DialectId, Environment, IllTyped, OpId, Scalar, Type};
 
+use super::dialect_rules::DialectRules;
 use crate::ir::{Argument, Editor, Function, Inst, Module, Value};
+use crate::pipeline::each_function;
 use crate::{Error, Result};
 
 /// Meanings may use each other, so one op could otherwise unfold without any useful bound.
@@ -26,6 +30,16 @@ fn lower_all(description: &Description, module: &mut Module, to: DialectId, keep
     while let Some(dialect) = pending.pop() {
         if kept.insert(dialect) {
             pending.extend(&description.dialects[dialect].imports);
+        }
+    }
+    if let Some(rules) = DialectRules::new(description) {
+        let ruled: Vec<DialectId> = rules.dialects().filter(|&dialect| !kept.contains(dialect)).collect();
+        for highest in ruled.into_iter().rev() {
+            let mut left = kept.clone();
+            description.dialects.keys().take_while(|&it| it <= highest).for_each(|it| _ = left.insert(it));
+            each_function(module, |function| {
+                lower(description, function, &left, keeps_instructions).map(|()| rules.apply(function))
+            })?;
         }
     }
     module.functions.iter_mut().try_for_each(|function| lower(description, function, &kept, keeps_instructions))
@@ -119,11 +133,8 @@ impl Lowerer<'_> {
             }
             _ => {
                 let statics = self.editor.function.bind(description, &inst).ok_or(IllTyped)?;
-                op.meaning.as_ref().ok_or(IllTyped)?.instantiate(
-                    description,
-                    Environment::new(statics, &inst.operands),
-                    self,
-                )?
+                let meaning = op.meaning_at(description, &statics).ok_or(IllTyped)?;
+                meaning.instantiate(description, Environment::new(statics, &inst.operands), self)?
             }
         };
         inst.results.iter().zip(results).for_each(|(&result, value)| self.replaced[result] = Some(value));

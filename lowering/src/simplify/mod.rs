@@ -7,6 +7,7 @@ mod addresses;
 mod branches;
 mod bytes;
 mod costs;
+mod dialect_rules;
 mod dialects;
 mod extensions;
 mod inline;
@@ -78,7 +79,12 @@ pub fn run(description: &Description, module: &mut Module, hooks: &Hooks) -> Res
         }
         function.unaliased.clear();
         Ok(())
-    })
+    })?;
+    // A rule or an idiom of a user's dialect may have brought its ops back.
+    match description.dialects.keys().any(|dialect| description.is_above_core(dialect)) {
+        true => dialects::lower_to_target(description, module),
+        false => Ok(()),
+    }
 }
 
 /// The e-graph alone, with the rules of one dialect.

@@ -198,12 +198,16 @@ impl<'a> Printer<'a> {
 
     fn immediates(&self, function: &Function, inst: &Inst) -> Vec<String> {
         let result = inst.results.first().map_or(Type::I64, |&value| function.values[value]);
-        let declared = &self.description.ops[inst.op].signature.immediates;
-        let immediates = declared.iter().zip(&inst.immediates).filter_map(|(immediate, datum)| {
+        let signature = &self.description.ops[inst.op].signature;
+        let declared = signature.immediates.iter().enumerate();
+        let immediates = declared.zip(&inst.immediates).filter_map(|((at, immediate), datum)| {
             let value = match (&immediate.kind, datum) {
+                _ if let Some(attribute) = signature.attribute(at) => {
+                    self.description.cases(attribute).into_iter().nth(datum.int()?.try_into().ok()?)?
+                }
                 (ImmediateKind::Label, _) => return None,
                 (ImmediateKind::Constant | ImmediateKind::Pool, _) => {
-                    spelling::constant(self.description, result, datum)
+                    spelling::constant(self.description, self.description.underlying(result), datum)
                 }
                 (_, Datum::List(items)) => spelling::list(items.iter().copied()),
                 (_, Datum::Text(text)) if self.description.is(inst.op, CoreOp::Assembly) => spelling::string(text),

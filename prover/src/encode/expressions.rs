@@ -137,6 +137,24 @@ impl Encoder<'_> {
         self.require(truth)
     }
 
+    /// The op's meaning, or the case of it that the scope leads to.
+    pub fn meaning<'o>(&mut self, op: &'o tdgen::model::Op, scope: &Scope) -> Outcome<Option<&'o tdgen::model::Body>> {
+        'cases: for (guards, body) in &op.cases {
+            for guard in guards {
+                let truth = self.integer(guard, scope)?.is_true(&mut self.formula);
+                match self.formula.value(truth) {
+                    Some(0) => continue 'cases,
+                    Some(_) => {}
+                    None => {
+                        return Err(Stop::Unsupported(format!("an immediate chooses the meaning of `{}`", op.name)));
+                    }
+                }
+            }
+            return Ok(Some(body));
+        }
+        Ok(op.meaning.as_ref())
+    }
+
     pub fn int(&mut self, value: &Static) -> Outcome<Int> {
         match *value {
             Static::Int(int) => Ok(int),

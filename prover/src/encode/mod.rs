@@ -175,7 +175,7 @@ impl<'d> Encoder<'d> {
         let description = self.description;
         let op = &description.ops[id];
         let scope = self.bind(&op.signature, operands, immediates, results)?;
-        if let Some(meaning) = &op.meaning {
+        if let Some(meaning) = self.meaning(op, &scope)? {
             let was_in_meaning = std::mem::replace(&mut self.is_in_meaning, true);
             let values = self.body(meaning, scope);
             self.is_in_meaning = was_in_meaning;

@@ -11,7 +11,7 @@ mod sequences;
 mod typing;
 
 pub use claim::{Claim, Demand, Domain, Requirement, Role, Use};
-pub use names::dialect_name;
+pub use names::{dialect_name, loadable};
 
 use crate::diagnostics::{Place, Problem, Span};
 use crate::model::{Description, OpId, RegisterClassId, TypeDefId};
@@ -36,7 +36,8 @@ pub struct OpSubject {
     /// Each port and immediate by its name.
     pub ports: Vec<(String, Span)>,
     pub asm: Option<Place>,
-    pub meaning: Option<Claim>,
+    /// One for each case of its meaning.
+    pub meaning: Vec<Claim>,
 }
 
 impl OpSubject {

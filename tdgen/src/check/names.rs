@@ -17,7 +17,7 @@ pub fn dialect_name(name: &str, place: &Place) -> Outcome<()> {
     loadable(name, "a dialect", place)
 }
 
-fn loadable(name: &str, what: &str, place: &Place) -> Outcome<()> {
+pub fn loadable(name: &str, what: &str, place: &Place) -> Outcome<()> {
     let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
     if name.chars().all(allowed) && !name.starts_with(|c: char| c.is_ascii_digit() || c == '_') {
         return Ok(());

@@ -163,11 +163,7 @@ fn samples(description: &Description, claim: &Claim, set: &TypeSet) -> Vec<Type>
             listed.extend(signature.ports().filter_map(|port| port.ty.ty(description, &Statics::default())));
         }
     }
-    let custom = description.types.iter().flat_map(|(id, def)| {
-        let (lows, highs): (Vec<_>, Vec<_>) =
-            def.parameters.iter().map(|it| (i128::from(it.1), i128::from(it.2))).unzip();
-        [highs, lows].into_iter().filter_map(move |arguments| description.custom_type(id, &arguments))
-    });
+    let custom = description.types.keys().flat_map(|id| description.sample_instances(id));
     let general = SAMPLE_TYPES.map(|(lanes, element)| Type { element, lanes });
     listed.into_iter().chain(general).chain(custom).filter(|&ty| set.contains(ty)).unique().collect()
 }

@@ -32,11 +32,12 @@ impl Elaborator<'_> {
         match second.filter(|_| !given_value).unwrap_or(first) {
             Value::Op(op) => {
                 arguments.iter_mut().for_each(|(_, place)| *place = env.blame(place.span));
-                self.apply(op, ty, &arguments, env.blame(span))
+                self.apply_in_turn(op, ty, &arguments, env.blame(span))
             }
             Value::Fragment(fragment) => self.paste(env, &fragment, ty, arguments, span),
             Value::Faulty => Err(Problem::SILENT),
             _ if ty.is_some() => Err(place.error("only an op or a fragment takes a type in `< >`")),
+            Value::Region(slot, region) => self.call_region(slot, &region, &arguments, env.blame(span)),
             function => self.call_function(env, &function, &arguments, &place),
         }
     }
@@ -53,6 +54,7 @@ impl Elaborator<'_> {
             Some(Value::Unbound(word)) => name = Name { dialect: None, word: word.clone() },
             _ => {}
         }
+        self.refuse_clash(env, &name, &[Space::Op, Space::Function, Space::Value])?;
         match (self.op_or_fragment(env, &name), self.function(env, &name)) {
             (Some(op), function) => Ok((op, function)),
             (None, Some(function)) => Ok((function, None)),
@@ -109,7 +111,11 @@ impl Elaborator<'_> {
                 self.folded(call, self.functions[*id].result, place)
             }
             (Value::TypeDef(id), _) => {
-                let ty = Expr::Custom(*id, statics(Kind::Int)?);
+                let kind = |listed: &Vec<_>| if listed.is_empty() { Kind::Int } else { Kind::Type };
+                let kinds = self.description.types[*id].listed.iter().map(kind).collect_vec();
+                let given =
+                    arguments.iter().zip(kinds).map(|((value, place), kind)| self.static_of(value, kind, place));
+                let ty = Expr::Custom(*id, given.try_collect()?);
                 self.folded(ty, Kind::Type, place)
             }
             (Value::Fact(fact), [argument]) => self.fact(*fact, argument),

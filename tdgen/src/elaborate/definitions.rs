@@ -63,12 +63,18 @@ impl Elaborator<'_> {
 
     pub(super) fn define_feature(&mut self, env: &Env, name: &ast::Template, doc: &str) -> Outcome<()> {
         let name = self.value_name(env, name)?;
+        let namesake = self.description.features.iter().position(|feature| *feature.name == *name.text);
+        if let Some(other) = namesake.filter(|_| !self.loader.is_shipped(name.span.file)) {
+            let problem = env.error(name.span, format!("there are two features named `{}`", name.text));
+            return Err(problem.also(self.feature_spans[other], "the other one"));
+        }
         let features = &mut self.description.features;
         if features.len() >= u128::BITS as usize {
             let problem = env.error(name.span, format!("a description may have at most {} features", u128::BITS));
             return self.define_outcome(Space::Value, env, &name, Err(problem));
         }
         features.push(Feature { name: name.text.to_string(), doc: doc.to_owned() });
+        self.feature_spans.push(name.span);
         let value = Value::Feature(features.len() - 1);
         self.define_outcome(Space::Value, env, &name, Ok(value))
     }
@@ -94,19 +100,26 @@ impl Elaborator<'_> {
         distinct(env, ports.ports.iter().map(|port| &port.name))?;
         plain_list(env, ports)?;
         let mut inner = env.clone();
-        let mut parameters = Vec::new();
+        let (mut parameters, mut listed) = (Vec::new(), Vec::new());
         for port in &ports.ports {
-            parameters.push(self.type_parameter_bounds(env, port)?);
+            let types = self.parameter_types(env, port)?;
+            parameters.push(match types.len() {
+                0 => self.type_parameter_bounds(env, port)?,
+                count => (port.name.text.to_string(), 0, count as i16 - 1),
+            });
+            listed.push(types);
         }
         // Bounds may use slots of their own, and the parameters must have the first ones.
         self.unit = Default::default();
-        for port in &ports.ports {
-            let slot = self.unit.new_static(&port.name.text, Kind::Int, port.name.span);
+        for (port, types) in ports.ports.iter().zip(&listed) {
+            let kind = if types.is_empty() { Kind::Int } else { Kind::Type };
+            let slot = self.unit.new_static(&port.name.text, kind, port.name.span);
             inner.bind(&port.name.text, self.unit.static_value(slot));
         }
         let representation = self.static_expr(&inner, represents, Kind::Type)?;
         let origin = self.origin(name.span);
-        let def = TypeDef { dialect: self.current, name: name.text.to_string(), parameters, representation, origin };
+        let def =
+            TypeDef { dialect: self.current, name: name.text.to_string(), parameters, listed, representation, origin };
         let id = self.description.types.push(def);
         self.subjects.types.push((id, env.place(name.span)));
         Ok(self.description.custom_type(id, &[]).map_or(Value::TypeDef(id), Value::ty))
@@ -122,7 +135,8 @@ impl Elaborator<'_> {
             }
             _ => None,
         };
-        let message = "a type's parameter is an `imm<low..=high>`, with bounds that fit in 16 signed bits";
+        let message =
+            "a type's parameter is a set of types, or an `imm<low..=high>` with bounds that fit in 16 signed bits";
         let (low, high) = bounds.ok_or_else(|| env.error(port.name.span, message))?;
         Ok((port.name.text.to_string(), low, high))
     }

@@ -41,13 +41,14 @@ impl Elaborator<'_> {
         match &item.kind {
             ItemKind::Dialect(_) => {
                 let problem = env.error(item.span, "`dialect` stands once, at the top of the root file");
-                Err(problem.help("another dialect is reached with `import`, not `include`"))
+                Err(problem.help("`import` another dialect to use it, or `include` it outside any block to extend it"))
             }
             ItemKind::ImportShipped(_) | ItemKind::ImportFile(_) => self.misplaced_import(env, item),
             ItemKind::Include(path) => {
                 let text = self.known_string(env, path)?;
-                self.include(env, &text, &env.place(path.span))
+                self.include_path(env, &text, &env.place(path.span))
             }
+            ItemKind::IncludeShipped(name) => self.include_shipped(env, name),
             ItemKind::Let(assignment) | ItemKind::Typeset(assignment) => {
                 let name = self.value_name(env, &assignment.name)?;
                 let value = self.constant(env, item, assignment);
@@ -58,6 +59,7 @@ impl Elaborator<'_> {
             ItemKind::Fragment(fragment) => self.define_fragment(env, fragment),
             ItemKind::Feature(name) => self.define_feature(env, name, &item.doc),
             ItemKind::Type { name, parameters, represents } => self.define_type(env, name, parameters, represents),
+            ItemKind::Attribute { name, cases } => self.define_attribute(env, name, cases),
             ItemKind::Class(class) => {
                 let closure = Rc::new(Closure { definition: class.clone(), env: env.clone() });
                 self.define_template(env, &class.name, &class.parameters, Value::Class(closure))
@@ -85,6 +87,8 @@ impl Elaborator<'_> {
             ItemKind::Cpu(record) => self.define_cpu(env, record, &item.doc),
             ItemKind::Target(record) => self.define_target(env, record),
             ItemKind::Sequence(sequence) => self.define_sequence(env, sequence),
+            ItemKind::OverrideOps { ops, body } => self.override_ops(env, item.span, ops, body),
+            ItemKind::OverrideTarget(record) => self.override_target(env, record),
         }
     }
 

@@ -46,6 +46,8 @@ pub struct Loader<'a> {
     open: Vec<usize>,
     /// The roots given by path. Each stands for the shipped dialect of its name.
     own_roots: Vec<usize>,
+    /// The root files that the dialect at hand includes.
+    extended: Vec<usize>,
 }
 
 impl<'a> Loader<'a> {
@@ -57,6 +59,7 @@ impl<'a> Loader<'a> {
             parsed: IndexMap::new(),
             open: Vec::new(),
             own_roots: Vec::new(),
+            extended: Vec::new(),
         }
     }
 
@@ -80,6 +83,10 @@ impl<'a> Loader<'a> {
             format!("line {} is not UTF-8", valid.split(|&byte| byte == b'\n').count())
         })?;
         Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).replace("\r\n", "\n"))
+    }
+
+    pub fn is_shipped(&self, file: usize) -> bool {
+        matches!(self.parsed[file].location, Location::Shipped(_))
     }
 
     fn declared_name(&self, file: usize) -> Option<&Word> {
@@ -143,7 +150,9 @@ impl Elaborator<'_> {
         }
         let description = &mut self.description;
         let own_target = |dialect: &DialectId| description.targets.iter().position(|target| target.dialect == *dialect);
-        description.chosen_target = dialects.iter().find_map(own_target).unwrap_or(0);
+        let first = dialects.iter().find_map(own_target).unwrap_or(0);
+        let is_sibling = |&at: &usize| description.targets[at].dialect == description.targets[first].dialect;
+        description.chosen_target = self.overridden_target.filter(is_sibling).unwrap_or(first);
         description.enabled = description.target().map(|target| target.features).unwrap_or_default();
         host.into_iter().for_each(|host| self.strip_guests(host));
     }
@@ -191,17 +200,25 @@ impl Elaborator<'_> {
         if let Some(file) = loaded.chain(loader.own_roots.iter().copied()).find(declares) {
             return self.load_dialect(file, from);
         }
-        let shipped = shipped_dialects(loader.sources);
+        let file = self.read_shipped(name, from)?;
+        self.load_dialect(file, from)
+    }
+
+    fn read_shipped(&mut self, name: &str, from: Option<&Place>) -> Outcome<usize> {
+        let shipped = shipped_dialects(self.loader.sources);
         if !shipped.contains(&name) {
             let problem = error_at(from, format!("no dialect named `{name}` ships with Rappel"));
             return Err(problem.suggest(name, shipped).help(format!("name a file by its path, as in \"{name}.tdl\"")));
         }
-        let file = self.read(Location::Shipped(format!("{name}/{name}.tdl").into()), from)?;
-        self.load_dialect(file, from)
+        self.read(Location::Shipped(format!("{name}/{name}.tdl").into()), from)
+    }
+
+    fn read_beside(&mut self, path: &str, from: &Place) -> Outcome<usize> {
+        self.read(self.loader.parsed[from.span.file].location.beside(path), Some(from))
     }
 
     pub(super) fn load_path(&mut self, path: &str, from: &Place) -> Outcome<DialectId> {
-        let file = self.read(self.loader.parsed[from.span.file].location.beside(path), Some(from))?;
+        let file = self.read_beside(path, from)?;
         self.load_dialect(file, Some(from))
     }
 
@@ -213,25 +230,55 @@ impl Elaborator<'_> {
         let name = self.dialect_name(file)?;
         // Imports come first, so that every table has a dialect after those that it imports.
         self.loader.open.push(file);
-        let items = self.loader.parsed[file].items.clone();
-        let is_import = |item: &&Item| matches!(item.kind, ItemKind::ImportShipped(_) | ItemKind::ImportFile(_));
-        let imports = items.iter().filter(is_import).filter_map(|item| self.load_import(item)).unique().collect();
-        let dialect = self.new_dialect(&name, imports);
+        let (mut imports, mut extended) = (Vec::new(), Vec::new());
+        self.load_imports(file, &mut imports, &mut extended);
+        let dialect = self.new_dialect(&name, imports.into_iter().unique().collect());
         if let Ok(dialect) = dialect {
             self.loader.parsed[file].dialect = Some(dialect);
             self.current = dialect;
-            let (ops, claims) = (self.subjects.ops.len(), self.subjects.claims.len());
-            items[1..].iter().filter(|item| !is_import(item)).for_each(|item| self.item(&Env::new(dialect), item));
+            let names = extended.iter().filter_map(|&file| Some(self.loader.declared_name(file)?.text.clone()));
+            self.namespaces[dialect].extends = names.collect();
+            self.loader.extended = extended;
+            self.root_items(&Env::new(dialect), file);
             self.resolve_inverses();
-            // A shipped dialect was checked when it was itself the root.
-            let is_shipped = matches!(self.loader.parsed[file].location, Location::Shipped(_));
-            if is_shipped && !self.loader.roots.contains(&Root::Shipped(name.text.to_string())) {
-                self.subjects.ops.truncate(ops);
-                self.subjects.claims.truncate(claims);
-            }
         }
         self.loader.open.pop();
         dialect
+    }
+
+    /// Loads what a root file imports, and what the root files that it includes do. Those are added to `extended`.
+    fn load_imports(&mut self, file: usize, imports: &mut Vec<DialectId>, extended: &mut Vec<usize>) {
+        for item in self.loader.parsed[file].items.clone().iter() {
+            imports.extend(self.load_import(item));
+            // A faulty `include` is reported when its turn comes.
+            let place = Place { span: item.span, chain: None };
+            let included = match &item.kind {
+                ItemKind::Include(path) => path.plain().and_then(|path| self.read_beside(path, &place).ok()),
+                ItemKind::IncludeShipped(name) => self.read_shipped(&name.text, None).ok(),
+                _ => None,
+            };
+            let is_new_root = |root: &usize| self.loader.declared_name(*root).is_some() && !extended.contains(root);
+            if let Some(root) = included.filter(is_new_root).filter(|&root| self.refuse_cycle(root, None).is_ok()) {
+                extended.push(root);
+                self.loader.open.push(root);
+                self.load_imports(root, imports, extended);
+                self.loader.open.pop();
+            }
+        }
+    }
+
+    /// All of a root file but its `dialect` and its imports.
+    fn root_items(&mut self, env: &Env, file: usize) {
+        let items = self.loader.parsed[file].items.clone();
+        let (ops, claims) = (self.subjects.ops.len(), self.subjects.claims.len());
+        let is_import = |item: &&Item| matches!(item.kind, ItemKind::ImportShipped(_) | ItemKind::ImportFile(_));
+        items.iter().skip(1).filter(|item| !is_import(item)).for_each(|item| self.item(env, item));
+        // A shipped dialect was checked when it was itself the root.
+        let is_root = |name: &Word| self.loader.roots.contains(&Root::Shipped(name.text.to_string()));
+        if self.loader.is_shipped(file) && !self.loader.declared_name(file).is_some_and(is_root) {
+            self.subjects.ops.truncate(ops);
+            self.subjects.claims.truncate(claims);
+        }
     }
 
     fn load_import(&mut self, item: &Item) -> Option<DialectId> {
@@ -266,14 +313,33 @@ impl Elaborator<'_> {
         Ok(self.description.dialects.push(Dialect { name: name.text.to_string(), imports }))
     }
 
-    pub(super) fn include(&mut self, env: &Env, path: &str, from: &Place) -> Outcome<()> {
-        let file = self.read(self.loader.parsed[from.span.file].location.beside(path), Some(from));
+    pub(super) fn include_path(&mut self, env: &Env, path: &str, from: &Place) -> Outcome<()> {
+        let file = self.read_beside(path, from).map_err(|problem| {
+            let stem = Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+            match shipped_dialects(self.loader.sources).contains(&stem) {
+                true => problem.help(format!("the shipped dialect is `include {stem};`")),
+                false => problem,
+            }
+        });
+        self.include(env, file, from)
+    }
+
+    pub(super) fn include_shipped(&mut self, env: &Env, name: &Word) -> Outcome<()> {
+        let from = env.place(name.span);
+        let file = self.read_shipped(&name.text, Some(&from));
+        self.include(env, file, &from)
+    }
+
+    fn include(&mut self, env: &Env, file: Outcome<usize>, from: &Place) -> Outcome<()> {
         self.incomplete |= file.is_err();
         let file = file?;
         self.refuse_cycle(file, Some(from))?;
         let env = env.expanded(from.span, "included here".to_owned())?;
         self.loader.open.push(file);
-        self.items(&env, &self.loader.parsed[file].items.clone());
+        match self.loader.extended.contains(&file) {
+            true => self.root_items(&env, file),
+            false => self.items(&env, &self.loader.parsed[file].items.clone()),
+        }
         self.loader.open.pop();
         Ok(())
     }

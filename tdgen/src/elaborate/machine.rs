@@ -116,6 +116,12 @@ impl Elaborator<'_> {
         }
     }
 
+    fn held_integer(&mut self, value: &Value, place: &Place) -> Outcome<Type> {
+        let is_held = |ty: &Type| ty.is_int() && !ty.is_vector() && self.description.default_class(*ty).is_some();
+        let ty = value.datum().and_then(|datum| datum.ty()).filter(is_held);
+        ty.ok_or_else(|| place.error("expected an integer type that a register class holds"))
+    }
+
     fn listed_types(&mut self, value: &Value, place: &Place) -> Outcome<Vec<Type>> {
         self.elements(value, place)?.iter().map(|ty| self.known_type(ty, place)).collect()
     }
@@ -168,6 +174,8 @@ impl Elaborator<'_> {
         let stack_alignment = self.required(record, "stack_alignment", Self::power_of_two);
         let stack_slot = self.required(record, "stack_slot", Self::power_of_two);
         let aligned_pairs = self.optional(record, "aligned_pairs", Self::known_bool).unwrap_or(false);
+        let sign_extended = self.optional(record, "sign_extended", Self::held_integer);
+        let floats_as_integers = self.optional(record, "floats_as_integers", Self::known_bool).unwrap_or(false);
         let whole_arrays = self.optional(record, "whole_arrays", Self::known_bool).unwrap_or(false);
         let quad = self.optional(record, "quad", Self::known_type);
         let variadic_saves = self.optional(record, "variadic_saves", Self::listed_types).unwrap_or_default();
@@ -187,6 +195,8 @@ impl Elaborator<'_> {
                 stack_alignment: stack_alignment?,
                 stack_slot: stack_slot?,
                 aligned_pairs,
+                sign_extended,
+                floats_as_integers,
                 whole_arrays,
                 quad,
                 variadic_saves,
@@ -227,7 +237,7 @@ impl Elaborator<'_> {
         self.known_text(value, place)?.parse().map_err(|_| place.error(format!("a container is {known}")))
     }
 
-    fn command(&mut self, value: &Value, place: &Place) -> Outcome<Vec<String>> {
+    pub(super) fn command(&mut self, value: &Value, place: &Place) -> Outcome<Vec<String>> {
         self.elements(value, place)?.iter().map(|word| self.known_text(word, place)).collect()
     }
 

@@ -5,6 +5,7 @@
 
 mod bindings;
 mod calls;
+mod composed;
 mod convert;
 mod cpus;
 mod definitions;
@@ -22,6 +23,7 @@ mod machine;
 mod names;
 mod operators;
 mod ops;
+mod overrides;
 mod rules;
 mod scope;
 mod sequences;
@@ -63,6 +65,8 @@ pub fn elaborate(roots: &[Root], sources: &dyn Sources) -> Elaborated {
         functions: PrimaryMap::new(),
         type_defaults: SecondaryMap::new(),
         inverses: Vec::new(),
+        overridden_target: None,
+        feature_spans: Vec::new(),
         unit: unit::Unit::default(),
         subjects: Subjects::default(),
         problems: Vec::new(),
@@ -90,6 +94,10 @@ struct Elaborator<'a> {
     type_defaults: SecondaryMap<OpId, Vec<(Slot, Expr)>>,
     /// `let inverse` may name a later op, so it waits for the end of its dialect.
     inverses: Vec<(OpId, ops::Inverse)>,
+    /// The last target that an `override` has named.
+    overridden_target: Option<usize>,
+    /// Where each feature is defined.
+    feature_spans: Vec<Span>,
     /// The variables and terms of the item at hand.
     unit: unit::Unit,
     subjects: Subjects,

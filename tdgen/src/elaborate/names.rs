@@ -31,12 +31,14 @@ pub struct Namespace {
     pub declared: Span,
     /// What it imports, directly or not, in the order of loading.
     pub visible: Vec<DialectId>,
+    /// The names of the dialects that it includes, which their text goes on calling it by.
+    pub extends: Vec<Rc<str>>,
     spaces: [IndexMap<Rc<str>, (Value, Span), FxBuildHasher>; Space::Target as usize + 1],
 }
 
 impl Namespace {
     pub fn new(declared: Span, visible: Vec<DialectId>) -> Namespace {
-        Namespace { declared, visible, spaces: Default::default() }
+        Namespace { declared, visible, extends: Vec::new(), spaces: Default::default() }
     }
 }
 
@@ -87,7 +89,9 @@ impl Elaborator<'_> {
         let Some(dialect) = &path.dialect else { return Ok(Name { dialect: None, word }) };
         let dialect = self.identifier(env, dialect)?;
         let name_of = |id: DialectId| self.description.dialects[id].name.as_str();
-        match self.search_order(env, Space::Value).find(|&id| name_of(id) == &*dialect.text) {
+        let is_named =
+            |&id: &DialectId| name_of(id) == &*dialect.text || self.namespaces[id].extends.contains(&dialect.text);
+        match self.search_order(env, Space::Value).find(is_named) {
             Some(id) => Ok(Name { dialect: Some(id), word }),
             None if self.incomplete => Err(Problem::SILENT),
             None => Err(env
@@ -106,6 +110,29 @@ impl Elaborator<'_> {
     pub(super) fn global(&self, env: &Env, space: Space, name: &Name) -> Option<Value> {
         let find = |id: DialectId| Some(self.namespaces[id].spaces[space as usize].get(&name.word.text)?.0.clone());
         name.dialect.map_or_else(|| self.search_order(env, space).find_map(find), find)
+    }
+
+    /// A bare name may not mean things of two imported dialects of which neither imports the other.
+    pub(super) fn refuse_clash(&self, env: &Env, name: &Name, spaces: &[Space]) -> Outcome<()> {
+        let (text, visible) = (&name.word.text, &self.namespaces[env.dialect].visible);
+        if visible.len() < 2 || name.dialect.is_some() {
+            return Ok(());
+        }
+        for &space in spaces {
+            let defines = |id: DialectId| Some((id, self.namespaces[id].spaces[space as usize].get(text)?.1));
+            let found = self.search_order(env, space).find_map(defines).filter(|(id, _)| visible.contains(id));
+            let Some((first, first_span)) = found else { continue };
+            let is_unrelated = |id: &DialectId| *id != first && !self.namespaces[*id].visible.contains(&first);
+            if let Some((second, second_span)) = visible.iter().copied().filter(is_unrelated).find_map(defines) {
+                let [first, second] = [first, second].map(|id| &self.description.dialects[id].name);
+                return Err(env
+                    .error(name.word.span, format!("both `{first}` and `{second}` define `{text}`"))
+                    .also(first_span, format!("`{first}` defines it here"))
+                    .also(second_span, format!("`{second}` defines it here"))
+                    .help(format!("write `{first}.{text}` or `{second}.{text}`")));
+            }
+        }
+        Ok(())
     }
 
     /// What a called name means as an op. An imported fragment gives way to the dialect's own fragment or function,
@@ -128,6 +155,9 @@ impl Elaborator<'_> {
         if let Some(value) = env.local(text).cloned().or_else(|| built_in_constant(text)).filter(|_| bare) {
             return Ok(value);
         }
+        let spaces: &[Space] =
+            if env.in_pattern { &[Space::Value] } else { &[Space::Value, Space::Op, Space::Function] };
+        self.refuse_clash(env, name, spaces)?;
         let set = || SETS.iter().find(|set| bare && set.0 == text).map(|set| Value::family(set.1));
         let value = self.global(env, Space::Value, name).or_else(set);
         if env.in_pattern && bare {

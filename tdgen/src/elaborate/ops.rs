@@ -10,7 +10,7 @@ use super::names::{Name, Space};
 use super::scope::Env;
 use super::signature::operand_named;
 use super::unit::Unit;
-use super::value::{Kind, Value};
+use super::value::{Kind, Value, int};
 use crate::check::{Claim, OpSubject};
 use crate::diagnostics::{Outcome, Place, Problem};
 use crate::model::{Datum, Effects, Expr, FeatureSet, Op, OpId, Signature};
@@ -23,12 +23,19 @@ pub struct Inverse {
     pub op: ast::Expr,
 }
 
+/// A `means`, and the conditions on types and immediates under which it counts.
+struct Case {
+    guards: Vec<Expr>,
+    env: Env,
+    block: Rc<ast::Block>,
+}
+
 /// An op while its body is read. Of each single thing, the last one stated counts.
 struct Building {
     op: Op,
     /// The type parameters, immediates and ports, which a class's body sees too.
     names: Vec<(Rc<str>, Value)>,
-    means: Option<(Env, Rc<ast::Block>)>,
+    means: Vec<Case>,
     primitive: Option<Place>,
     effects: Option<Effects>,
     inverse: Option<Inverse>,
@@ -79,6 +86,7 @@ impl Elaborator<'_> {
             signature,
             core: name.text.parse().ok().filter(|_| self.in_core()),
             meaning: None,
+            cases: Vec::new(),
             library: None,
             asm: None,
             commutative: None,
@@ -100,11 +108,11 @@ impl Elaborator<'_> {
             offset: 0,
             preloaded: None,
         };
-        let subject = OpSubject { place: env.place(name.span), ports, asm: None, meaning: None };
-        Building { op, names, means: None, primitive: None, effects: None, inverse: None, subject }
+        let subject = OpSubject { place: env.place(name.span), ports, asm: None, meaning: Vec::new() };
+        Building { op, names, means: Vec::new(), primitive: None, effects: None, inverse: None, subject }
     }
 
-    fn in_core(&self) -> bool {
+    pub(super) fn in_core(&self) -> bool {
         self.current.as_u32() == 0
     }
 
@@ -146,7 +154,7 @@ impl Elaborator<'_> {
         self.spend(1, || env.place(entry.span))?;
         let signature = &mut building.op.signature;
         match &entry.kind {
-            EntryKind::Means(block) => building.means = Some((env.clone(), block.clone())),
+            EntryKind::Means(_) => building.means = self.cases(env, entry, &building.op.signature, &[])?,
             EntryKind::Asm(text) => {
                 building.op.asm = Some(match self.static_expr(env, text, Kind::Text)? {
                     Expr::Literal(Datum::Text(text)) if text.is_empty() => Expr::Text(Vec::new()),
@@ -176,43 +184,77 @@ impl Elaborator<'_> {
             }
             EntryKind::Field(name, value) => building.set(self.op_field(env, name, value)?),
             EntryKind::If { condition, then, otherwise } => {
-                let taken = if self.known_condition(env, condition)? { then } else { otherwise };
+                let (value, place) = self.argument(env, condition)?;
+                if matches!(&value, Value::Static(it, _) if !it.free_slots().is_empty()) && holds_means(then) {
+                    building.means = self.cases(env, entry, &building.op.signature, &[])?;
+                    return Ok(());
+                }
+                let taken = if self.known_bool(&value, &place)? { then } else { otherwise };
                 return if self.entries(env, taken, building) { Ok(()) } else { Err(Problem::SILENT) };
             }
         }
         Ok(())
     }
 
+    /// A `means` is one case. An `if` on types or immediates has those of its two sides.
+    fn cases(&mut self, env: &Env, entry: &Entry, signature: &Signature, guards: &[Expr]) -> Outcome<Vec<Case>> {
+        let misshapen = || {
+            let problem = env.error(entry.span, "an `if` on types or immediates can only choose the meaning");
+            problem.help("give it an `else`, and each side one `means` or one further `if`")
+        };
+        match &entry.kind {
+            EntryKind::Means(block) => Ok(vec![Case { guards: guards.into(), env: env.clone(), block: block.clone() }]),
+            EntryKind::If { condition, then, otherwise } => {
+                let ([then], [otherwise]) = (&then[..], &otherwise[..]) else { return Err(misshapen()) };
+                let holds = self.condition(env, condition, signature)?;
+                let fails = Expr::If(Box::new([holds.clone(), int(0), int(1)]));
+                let mut cases = self.cases(env, then, signature, &[guards, &[holds]].concat())?;
+                cases.extend(self.cases(env, otherwise, signature, &[guards, &[fails]].concat())?);
+                Ok(cases)
+            }
+            _ => Err(misshapen()),
+        }
+    }
+
     fn meaning(&mut self, building: &mut Building) -> Outcome<()> {
         let op = &mut building.op;
         op.effects = building.effects.unwrap_or_default();
-        match (&building.primitive, &building.means) {
-            (Some(place), Some(_)) => return Err(place.error("a primitive has no `means`")),
-            (Some(place), None) if op.core.is_none() => {
+        match (&building.primitive, &building.means[..], &building.subject.asm) {
+            (Some(place), [_, ..], _) => return Err(place.error("a primitive has no `means`")),
+            (Some(place), [], _) if op.core.is_none() => {
                 return Err(place.error(format!("no primitive named `{}` is built in", op.name)));
+            }
+            (_, means, Some(place)) if means.len() > 1 || !op.signature.regions.is_empty() => {
+                let problem = place.error("an instruction has one meaning, and no regions");
+                return Err(problem.help("write one `def` for each case"));
             }
             _ => {}
         }
-        let Some((env, block)) = &building.means else { return Ok(()) };
         let results: Vec<Expr> = op.signature.results.iter().map(|result| result.ty.clone()).collect();
-        let (body, requirements) = self.typed_body(env, block, &results, &format!("`{}`", op.name))?;
-        let registers = |expr: &Expr| op.signature.ports().any(|port| expr.mentions(port.slot));
-        if body.applications().iter().any(|used| used.immediates.iter().chain(&used.ty).any(registers)) {
-            return Err(env.error(block.span, "a meaning cannot depend on a port's register"));
+        for Case { guards, env, block } in &building.means {
+            let (body, requirements) = self.typed_body(env, block, &results, &format!("`{}`", op.name))?;
+            let registers = |expr: &Expr| op.signature.ports().any(|port| expr.mentions(port.slot));
+            if body.applications().iter().any(|used| used.immediates.iter().chain(&used.ty).any(registers)) {
+                return Err(env.error(block.span, "a meaning cannot depend on a port's register"));
+            }
+            if building.effects.is_none() {
+                let used = body.applications().into_iter().map(|used| self.description.ops[used.op].effects);
+                op.effects = used.fold(op.effects, union);
+            }
+            let mut claim = Claim::over(&op.signature, self.unit.static_names(), requirements);
+            claim.guards.extend(guards.iter().cloned());
+            building.subject.meaning.push(claim);
+            match guards.is_empty() {
+                true => op.meaning = Some(body),
+                false => op.cases.push((guards.clone(), body)),
+            }
         }
-        if building.effects.is_none() {
-            let used: Vec<Effects> =
-                body.applications().iter().map(|used| self.description.ops[used.op].effects).collect();
-            op.effects = used.into_iter().fold(Effects::default(), union);
-        }
-        building.subject.meaning = Some(Claim::over(&op.signature, self.unit.static_names(), requirements));
-        op.meaning = Some(body);
         Ok(())
     }
 
     /// Whether lanes with equal operands may get different results, for all that the effects and the meaning say.
     fn diverges(&self, op: &Op) -> bool {
-        let mut used = op.meaning.iter().flat_map(|body| body.applications());
+        let mut used = op.meanings().flat_map(|body| body.applications());
         op.effects.is_observable() || used.any(|used| self.description.ops[used.op].uniform == Some(false))
     }
 
@@ -262,6 +304,13 @@ impl Building {
             Field::Library(name) => op.library = Some(name),
         }
     }
+}
+
+fn holds_means(entries: &[Entry]) -> bool {
+    entries.iter().any(|entry| match &entry.kind {
+        EntryKind::If { then, .. } => holds_means(then),
+        kind => matches!(kind, EntryKind::Means(_)),
+    })
 }
 
 /// The word for an entry that one body may hold only once.

@@ -93,7 +93,7 @@ impl Elaborator<'_> {
         let result_types = types.split_off(operands.len().min(types.len()));
 
         let signature = &self.description.ops[op].signature;
-        if signature.variadic {
+        if signature.variadic || signature.repeated > 0 || !signature.regions.is_empty() {
             return Err(place.error("a variadic op is no instruction"));
         }
         let all_types = || types.iter().chain(&result_types);

@@ -43,18 +43,26 @@ fn named_kind(annotation: &Annotation) -> Option<ImmediateKind> {
     })
 }
 
-fn is_immediate(port: &ast::Port) -> bool {
+pub fn is_immediate(port: &ast::Port) -> bool {
     port.annotation.as_ref().and_then(named_kind).is_some()
 }
 
 impl Elaborator<'_> {
     /// `None` if the annotation is a type.
     pub(super) fn immediate_kind(&mut self, env: &Env, annotation: &Annotation) -> Outcome<Option<ImmediateKind>> {
-        let Annotation::Bounded(range) = annotation else { return Ok(named_kind(annotation)) };
+        let range = match annotation {
+            Annotation::Bounded(range) => range,
+            Annotation::Region { span, .. } => return Err(env.error(*span, "only an op takes a region")),
+            Annotation::Plain(_) => return Ok(named_kind(annotation)),
+        };
         if let Some(bounds) = self.range_bounds(env, range)? {
             return Ok(Some(ImmediateKind::Int(Some(bounds))));
         }
         let value = self.evaluate(env, range)?;
+        if let Value::Attribute(id) = value {
+            let last = self.description.attributes[id].cases.len() as i128 - 1;
+            return Ok(Some(ImmediateKind::Int(Some((int(0), int(last))))));
+        }
         match value.datum().and_then(Datum::list) {
             Some(all @ [low, .., high]) if all.iter().copied().eq(*low..=*high) => {
                 Ok(Some(ImmediateKind::Int(Some((int(*low), int(*high))))))
@@ -77,20 +85,15 @@ impl Elaborator<'_> {
             .map(|name| (name.text.clone(), self.unit.new_static(&name.text, Kind::Unknown, name.span)))
             .collect();
 
-        let mut signature = Signature { variadic: written.parameters.variadic.is_some(), ..Signature::default() };
+        let mut signature = Signature::default();
         let mut env = env.clone();
         for parameter in &written.type_parameters {
             self.type_parameter(&mut env, parameter, slots[&parameter.name.text], &mut signature)?;
         }
         for port in &written.parameters.ports {
             let slot = slots[&port.name.text];
-            match port
-                .annotation
-                .as_ref()
-                .map(|annotation| self.immediate_kind(&env, annotation))
-                .transpose()?
-                .flatten()
-            {
+            let kind = port.annotation.as_ref().map(|written| self.parameter_kind(&env, written, &mut signature));
+            match kind.transpose()?.flatten() {
                 Some(kind) => {
                     env.bind(&port.name.text, Value::Static(Expr::Variable(slot), kind_of(&kind)));
                     signature.order.push(Parameter::Immediate(signature.immediates.len()));
@@ -111,6 +114,7 @@ impl Elaborator<'_> {
             written.parameters.tuples.iter().map(|tuple| operand_position(tuple.start)..operand_position(tuple.end));
         signature.operand_tuples = tuples.collect();
         signature.result_tuples = written.results.tuples.clone();
+        self.variadic(&env, written, &mut signature)?;
 
         let mut defaults = Vec::new();
         for (written, parameter) in written.type_parameters.iter().zip(&signature.type_parameters) {
@@ -205,6 +209,10 @@ impl Elaborator<'_> {
         for (name, slot, kind) in types.chain(immediates) {
             names.push((Rc::from(name.as_str()), Value::Static(Expr::Variable(slot), kind)));
         }
+        for region in &signature.regions {
+            let slot = signature.immediates[region.immediate].slot;
+            names[signature.type_parameters.len() + region.immediate].1 = Value::Region(slot, Rc::new(region.clone()));
+        }
         for (at, port) in signature.ports().enumerate() {
             let name = Rc::from(port.name.as_str());
             let operand = (at < signature.operands.len()).then(|| self.unit.new_value(&name, Some(port.ty.clone())));
@@ -257,10 +265,6 @@ fn check_form(env: &Env, signature: &ast::Signature) -> Outcome<()> {
             "only a result can be tied or `early`".into(),
         ),
         (results.variadic, "`...` follows the parameters, not the results".into()),
-        (
-            results.ports.first().map(span).filter(|_| parameters.variadic.is_some()),
-            "a variadic op declares no results".into(),
-        ),
     ];
     match faults.into_iter().find_map(|(span, message)| Some(env.error(span?, message))) {
         Some(problem) => Err(problem),

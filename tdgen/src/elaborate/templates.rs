@@ -47,6 +47,7 @@ impl Elaborator<'_> {
 
     pub(super) fn template(&mut self, env: &Env, parent: &Parent, what: &str) -> Outcome<Value> {
         let name = self.resolve_path(env, &parent.path)?;
+        self.refuse_clash(env, &name, &[Space::Template])?;
         self.global(env, Space::Template, &name).ok_or_else(|| self.unknown(env, &name, what, &[Space::Template]))
     }
 

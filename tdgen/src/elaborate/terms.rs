@@ -69,16 +69,20 @@ impl Elaborator<'_> {
         Ok(self.node(NodeKind::Value(slot), Some(self.unit.values[slot].ty), place))
     }
 
-    fn apply_core(&mut self, op: CoreOp, arguments: &[Value], place: &Place) -> Outcome<NodeId> {
+    pub(super) fn core_op(&self, op: CoreOp, place: &Place) -> Outcome<OpId> {
         let core = DialectId::from_u32(0);
         let name = Name { dialect: Some(core), word: Word { text: op.to_string().into(), span: place.span } };
-        let Some(Value::Op(op)) = self.global(&Env::new(core), Space::Op, &name) else {
-            return Err(place.error(format!("this needs `core.{op}`, which is not defined yet")));
-        };
+        match self.global(&Env::new(core), Space::Op, &name) {
+            Some(Value::Op(op)) => Ok(op),
+            _ => Err(place.error(format!("this needs `core.{op}`, which is not defined yet"))),
+        }
+    }
+
+    fn apply_core(&mut self, op: CoreOp, arguments: &[Value], place: &Place) -> Outcome<NodeId> {
         let arguments = arguments.iter().map(|value| (value.clone(), place.clone())).collect_vec();
-        match self.apply(op, None, &arguments, place.clone())? {
+        match self.apply(self.core_op(op, place)?, None, &arguments, place.clone())? {
             Value::Term(node) if self.unit.nodes[node].ty.is_some() => Ok(node),
-            _ => Err(place.error(format!("`core.{}` must have a result", name.word.text))),
+            _ => Err(place.error(format!("`core.{op}` must have a result"))),
         }
     }
 
@@ -144,6 +148,9 @@ impl Elaborator<'_> {
 
     /// The expression of an immediate, or `None` for a constant with floats in it, which waits for its type.
     pub(super) fn immediate(&mut self, op: OpId, at: usize, (value, place): &Argument) -> Outcome<Option<Expr>> {
+        if let Some(wanted) = self.description.ops[op].signature.region(at) {
+            return self.passed_region(wanted, value, place).map(Some);
+        }
         let declared = &self.description.ops[op].signature.immediates[at].kind;
         let (kind, is_constant) =
             (kind_of(declared), matches!(declared, ImmediateKind::Constant | ImmediateKind::Pool));

@@ -27,6 +27,9 @@ pub enum Value {
     Fact(Fact),
     /// A type with parameters: a set when it stands alone, and one type when it is called.
     TypeDef(TypeDefId),
+    Attribute(crate::model::AttributeId),
+    /// A region of the op at hand, and the slot of its immediate.
+    Region(Slot, Rc<crate::model::Region>),
     Class(Rc<Closure<ast::Class>>),
     Multiclass(Rc<Closure<ast::Multiclass>>),
     Feature(usize),
@@ -140,7 +143,7 @@ impl Value {
 
     pub fn is_callable(&self) -> bool {
         use Value::*;
-        matches!(self, Op(_) | Fragment(_) | Function(_) | Builtin(_) | Fact(_) | TypeDef(_) | Faulty)
+        matches!(self, Op(_) | Fragment(_) | Function(_) | Builtin(_) | Fact(_) | TypeDef(_) | Region(..) | Faulty)
     }
 }
 
@@ -160,6 +163,8 @@ impl Elaborator<'_> {
             Value::Op(_) => "an op",
             Value::Fragment(_) => "a fragment",
             Value::Function(_) | Value::Builtin(_) | Value::Fact(_) => "a function",
+            Value::Attribute(_) => "an attribute",
+            Value::Region(..) => "a region",
             Value::Class(_) => "a class",
             Value::Multiclass(_) => "a multiclass",
             Value::Feature(_) => "a feature",

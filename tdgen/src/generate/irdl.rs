@@ -8,7 +8,8 @@ use itertools::Itertools;
 
 use crate::Description;
 use crate::model::{
-    CoreOp, DialectId, Expr, ImmediateKind, Op, Port, Scalar, Signature, Statics, Type, TypeDefId, TypeFamily, TypeSet,
+    AttributeDef, CoreOp, Datum, DialectId, Expr, ImmediateKind, Op, Port, Scalar, Signature, Statics, Type, TypeDefId,
+    TypeFamily, TypeSet,
 };
 
 const ANY: &str = "irdl.any";
@@ -31,9 +32,11 @@ pub fn mlir_type(description: &Description, ty: Type) -> String {
         Scalar::Custom(custom) => {
             let def = &description.types[custom.def];
             let name = format!("!{}.{}", description.dialects[def.dialect].name, def.name);
-            match &custom.parameters[..def.parameters.len()] {
-                [] => name,
-                parameters => format!("{name}<{}>", parameters.iter().join(", ")),
+            let argument =
+                |it: Datum| it.ty().map_or(it.int().unwrap_or_default().to_string(), |ty| mlir_type(description, ty));
+            match description.type_arguments(custom).map(argument).join(", ") {
+                arguments if arguments.is_empty() => name,
+                arguments => format!("{name}<{arguments}>"),
             }
         }
         _ if ty.is_vector() => format!("vector<{}x{}>", ty.lanes, ty.lane()),
@@ -43,54 +46,101 @@ pub fn mlir_type(description: &Description, ty: Type) -> String {
 
 fn items(description: &Description, dialect: DialectId) -> Vec<String> {
     let is_core = description.ops[description.core(CoreOp::Const)].dialect == dialect;
-    let pointer = is_core.then(|| type_item("ptr", &["space"]));
+    let pointer = is_core.then(|| type_item(description, "ptr", [("space", &[][..])]));
     let types = description.types.values().filter(|def| def.dialect == dialect);
-    let types = types.map(|def| type_item(&def.name, &def.parameters.iter().map(|(name, ..)| &**name).collect_vec()));
+    let types = types.map(|def| {
+        let parameters = def.parameters.iter().zip(&def.listed).map(|((name, ..), listed)| (&**name, &listed[..]));
+        type_item(description, &def.name, parameters)
+    });
+    let attributes = description.attributes.values().filter(|def| def.dialect == dialect).map(attribute_item);
     // Calls are printed as upstream's, because all the values of an IRDL variadic have one type.
     let is_call =
         |op: &Op| matches!(op.core, Some(CoreOp::Call | CoreOp::CallIndirect | CoreOp::Assembly | CoreOp::Printf));
     let exists = |op: &Op| op.signature.instances(description).is_none_or(|instances| !instances.is_empty());
     let ops = description.ops.values().filter(|op| op.dialect == dialect && !is_call(op) && exists(op));
-    pointer.into_iter().chain(types).chain(ops.map(|op| op_item(description, op))).collect()
+    pointer.into_iter().chain(types).chain(attributes).chain(ops.map(|op| op_item(description, op))).collect()
 }
 
-fn type_item(name: &str, parameters: &[&str]) -> String {
+/// Each parameter comes with the types that it takes, or with none if it is an integer.
+fn type_item<'a>(
+    description: &Description,
+    name: &str,
+    parameters: impl IntoIterator<Item = (&'a str, &'a [Type])>,
+) -> String {
     let mut body = Body::default();
-    let mut entry = |name: &&str| format!("{}: {}", body.port_name(name), body.define(name, INTEGER_ATTRIBUTE));
-    let entries = parameters.iter().map(&mut entry).collect_vec();
+    let entry = |(name, listed): (&str, &[Type])| {
+        let constraint = match listed {
+            [] => body.define(name, INTEGER_ATTRIBUTE),
+            _ => body.one_of(description, name, &TypeSet(listed.iter().copied().map(TypeFamily::Exactly).collect())),
+        };
+        format!("{}: {constraint}", body.port_name(name))
+    };
+    let entries = parameters.into_iter().map(entry).collect_vec();
     body.list("parameters(", &entries, ")");
     format!("  irdl.type @{name} {{\n{}  }}", body.text)
+}
+
+fn attribute_item(def: &AttributeDef) -> String {
+    let mut body = Body::default();
+    let cases = def.cases.iter().map(|case| body.define(case, &format!("irdl.is \"{case}\""))).join(", ");
+    let any_case = body.define("case", &format!("irdl.any_of({cases})"));
+    body.list("parameters(", &[format!("case: {any_case}")], ")");
+    format!("  irdl.attribute @{} {{\n{}  }}", def.name, body.text)
 }
 
 fn op_item(description: &Description, op: &Op) -> String {
     let signature = &op.signature;
     let instances = signature.instances(description);
-    let mut body = Body::default();
+    // Among upstream's ops, an `index` stands for an `i64` and a memref for a pointer.
+    let is_mixed = description.is_above_core(op.dialect);
+    let mut body = Body { takes_index: is_mixed, ..Body::default() };
     // A constraint is a variable: the ports that share one must have the same type.
     let mut shared = IndexMap::<&Expr, String>::new();
     let [mut operands, mut results] = [&signature.operands, &signature.results].map(|ports| {
         let entries = ports.iter().map(|port| {
-            let constraint = shared.entry(&port.ty).or_insert_with(|| {
-                let (name, set) = port_types(description, signature, instances.as_deref(), port);
-                body.one_of(description, name, &set)
-            });
+            let (name, set) = port_types(description, signature, instances.as_deref(), port);
+            let constraint = match &port.ty {
+                _ if is_mixed && set.contains(Type::PTR) && set.0 != [TypeFamily::Any] => body.define(name, ANY),
+                Expr::Literal(_) if is_mixed => body.one_of(description, name, &set),
+                _ => shared.entry(&port.ty).or_insert_with(|| body.one_of(description, name, &set)).clone(),
+            };
             format!("{}: {constraint}", body.port_name(&port.name))
         });
         entries.collect_vec()
     });
+    // The operands that repeat have one type, so the first stands for them all.
+    if let Some(first) = operands.drain(signature.operands.len() - signature.repeated..).take(1).last() {
+        operands.push(first.replacen(": ", ": variadic ", 1));
+    }
     if signature.variadic {
         for (entries, name) in [(&mut operands, "rest"), (&mut results, "results")] {
             entries.push(format!("{}: variadic {}", body.port_name(name), body.define(name, ANY)));
         }
     }
-    let attributes = signature.immediates.iter().filter_map(|immediate| {
-        let constraint = body.define(&immediate.name, attribute_constraint(&immediate.kind)?);
+    let attributes = signature.immediates.iter().enumerate().filter(|&(at, _)| signature.region(at).is_none());
+    let attributes = attributes.filter_map(|(at, immediate)| {
+        let constraint = match signature.attribute(at).map(|id| &description.attributes[id]) {
+            Some(def) => format!("irdl.base @{}::@{}", description.dialects[def.dialect].name, def.name),
+            None => attribute_constraint(&immediate.kind)?.into(),
+        };
+        let constraint = body.define(&immediate.name, &constraint);
         Some(format!("\"{}\" = {constraint}", immediate.name))
     });
     let attributes = attributes.collect_vec();
+    let regions = signature.regions.iter().map(|region| {
+        let name = &signature.immediates[region.immediate].name;
+        let argument = |ty: &Expr| {
+            let family = ty.ty(description, &Statics::default()).map_or(TypeFamily::Any, TypeFamily::Exactly);
+            shared.get(ty).cloned().unwrap_or_else(|| body.one_of(description, "argument", &TypeSet(vec![family])))
+        };
+        let arguments = region.arguments.iter().map(argument).join(", ");
+        format!("{}: {}", body.port_name(name), body.define(name, &format!("irdl.region({arguments}) with size 1")))
+    });
+    let regions = regions.collect_vec();
     body.list("operands(", &operands, ")");
     body.list("results(", &results, ")");
     body.list("attributes {", &attributes, "}");
+    body.list("regions(", &regions, ")");
     let doc = op.doc.lines().map(|line| format!("  // {}\n", line.trim())).join("");
     format!("{doc}  irdl.operation @{} {{\n{}  }}", op.name, body.text)
 }
@@ -136,6 +186,7 @@ enum Base {
 enum Choice {
     Is(Type),
     Any(Base),
+    Index,
 }
 
 fn base(ty: Type) -> Option<Base> {
@@ -171,7 +222,7 @@ fn choices(set: &TypeSet) -> Option<Vec<Choice>> {
             Some(base @ (Base::Pointer | Base::Custom(_))) if has_sibling(ty) => Choice::Any(base),
             _ => choice,
         },
-        Choice::Any(_) => choice,
+        _ => choice,
     };
     Some(all.iter().map(generalize).unique().collect())
 }
@@ -182,6 +233,7 @@ struct Body {
     text: String,
     constraints: IndexSet<String>,
     ports: IndexSet<String>,
+    takes_index: bool,
 }
 
 impl Body {
@@ -202,7 +254,8 @@ impl Body {
     }
 
     fn one_of(&mut self, description: &Description, name: &str, set: &TypeSet) -> String {
-        match choices(set).as_deref() {
+        let index = (self.takes_index && set.contains(Type::I64)).then_some(Choice::Index);
+        match choices(set).map(|all| all.into_iter().chain(index).collect_vec()).as_deref() {
             None | Some([]) => self.define(name, ANY),
             Some(&[only]) => self.choice(description, Some(name), only),
             Some(choices) => {
@@ -214,15 +267,16 @@ impl Body {
 
     fn choice(&mut self, description: &Description, name: Option<&str>, choice: Choice) -> String {
         let (own_name, constraint) = match choice {
+            Choice::Index => ("index".into(), "irdl.is index".into()),
             Choice::Any(base) => {
                 let (name, reference) = reference(description, base);
                 (name, format!("irdl.base {reference}"))
             }
             Choice::Is(ty) => match ty.element {
-                Scalar::Ptr(space) => self.instance(description, Base::Pointer, &[space.into()]),
+                Scalar::Ptr(space) => self.instance(description, Base::Pointer, &[Datum::Int(space.into())]),
                 Scalar::Custom(custom) => {
-                    let count = description.types[custom.def].parameters.len();
-                    self.instance(description, Base::Custom(custom.def), &custom.parameters[..count])
+                    let arguments = description.type_arguments(custom).collect_vec();
+                    self.instance(description, Base::Custom(custom.def), &arguments)
                 }
                 _ => (ty.to_string(), format!("irdl.is {}", mlir_type(description, ty))),
             },
@@ -230,8 +284,12 @@ impl Body {
         self.define(name.unwrap_or(&own_name), &constraint)
     }
 
-    fn instance(&mut self, description: &Description, base: Base, arguments: &[i16]) -> (String, String) {
-        let arguments = arguments.iter().map(|value| self.define("argument", &format!("irdl.is {value}"))).join(", ");
+    fn instance(&mut self, description: &Description, base: Base, arguments: &[Datum]) -> (String, String) {
+        let argument = |given: &Datum| match given.ty() {
+            Some(ty) => self.choice(description, Some("argument"), Choice::Is(ty)),
+            None => self.define("argument", &format!("irdl.is {}", given.int().unwrap_or_default())),
+        };
+        let arguments = arguments.iter().map(argument).join(", ");
         let (name, reference) = reference(description, base);
         (name, format!("irdl.parametric {reference}<{arguments}>"))
     }

@@ -149,7 +149,7 @@ impl Builtin {
             (_, [Datum::Int(value)]) => Datum::Int(self.on_integer(*value)?),
             (_, [Datum::List(items)]) => Datum::Int(self.on_list(items)?),
             (_, [Datum::Type(ty)]) => self.on_type(description, *ty)?,
-            (_, [Datum::Type(ty), argument]) => self.on_type_and(*ty, argument)?,
+            (_, [Datum::Type(ty), argument]) => self.on_type_and(description, *ty, argument)?,
             (Number, [Datum::Register(register, _)]) => description.registers[*register].number.into(),
             (Name, [Datum::Register(register, _)]) => {
                 Datum::Text(description.registers[*register].name.as_str().into())
@@ -232,7 +232,7 @@ impl Builtin {
         })
     }
 
-    fn on_type_and(self, ty: Type, argument: &Datum) -> Option<Datum> {
+    fn on_type_and(self, description: &Description, ty: Type, argument: &Datum) -> Option<Datum> {
         use Builtin::*;
         let count = || u32::try_from(argument.int()?).ok();
         Some(match (self, ty.element) {
@@ -242,7 +242,7 @@ impl Builtin {
             (WithLanes, _) => Datum::Type(ty.with_lanes(count().filter(|n| (1..=Type::MAX_LANES).contains(n))?)),
             (WithElement, _) => Datum::Type(ty.with_element(argument.ty()?.element)),
             (WithBits, _) => Datum::Type(ty.with_int_bits(count()?)?),
-            (Parameter, Scalar::Custom(custom)) => Datum::Int((*custom.parameters.get(count()? as usize)?).into()),
+            (Parameter, Scalar::Custom(custom)) => description.type_arguments(custom).nth(count()? as usize)?,
             (Parameter, Scalar::Ptr(space)) if count()? == 0 => Datum::Int(space.into()),
             _ => return None,
         })

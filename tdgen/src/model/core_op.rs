@@ -136,6 +136,12 @@ pub enum CoreOp {
     CallIndirect,
     Assembly,
     Trap,
+    // regions.tdl
+    RegionCall,
+    RegionEach,
+    RegionLoop,
+    RegionIf,
+    Yield,
     // atomics.tdl
     AtomicLoad,
     AtomicStore,

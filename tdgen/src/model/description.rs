@@ -19,6 +19,7 @@ pub struct Description {
     pub dialects: PrimaryMap<DialectId, Dialect>,
     pub features: Vec<Feature>,
     pub types: PrimaryMap<TypeDefId, TypeDef>,
+    pub attributes: PrimaryMap<super::AttributeId, super::AttributeDef>,
     pub functions: PrimaryMap<FunctionId, Function>,
     pub ops: PrimaryMap<OpId, Op>,
     /// The op for each `CoreOp`, by its discriminant.
@@ -153,9 +154,10 @@ impl Description {
     pub fn type_name(&self, ty: Type) -> String {
         let Scalar::Custom(custom) = ty.element else { return ty.to_string() };
         let def = &self.types[custom.def];
-        match &custom.parameters[..def.parameters.len()] {
-            [] => def.name.clone(),
-            parameters => format!("{}({})", def.name, parameters.iter().join(", ")),
+        let argument = |it: Datum| it.ty().map_or(it.int().unwrap_or_default().to_string(), |ty| self.type_name(ty));
+        match self.type_arguments(custom).map(argument).join(", ") {
+            arguments if arguments.is_empty() => def.name.clone(),
+            arguments => format!("{}({arguments})", def.name),
         }
     }
 
@@ -175,7 +177,6 @@ impl Description {
     /// What represents a custom type, one step down. `None` for any other type.
     pub fn representation(&self, ty: Type) -> Option<Type> {
         let Scalar::Custom(custom) = ty.element else { return None };
-        let parameters = custom.parameters.iter().map(|&parameter| Datum::Int(parameter.into())).collect();
-        self.types[custom.def].representation.ty(self, &parameters)
+        self.types[custom.def].representation.ty(self, &self.type_arguments(custom).collect())
     }
 }

@@ -161,8 +161,9 @@ impl<'a> Evaluator<'a> {
             }
             Expr::In(ty, set) => Some(set.contains(self.borrowed(ty, scope)?.ty()?).into()),
             Expr::Custom(def, arguments) => {
-                let arguments: Option<Vec<i128>> = arguments.iter().map(|it| self.int(it, scope)).collect();
-                self.description.custom_type(*def, &arguments?).map(Datum::Type)
+                let argument = |it| Some(Datum::clone(&*self.borrowed(it, scope)?));
+                let arguments: Option<Vec<Datum>> = arguments.iter().map(argument).collect();
+                self.description.type_with(*def, &arguments?).map(Datum::Type)
             }
         }
     }

@@ -71,6 +71,10 @@ pub struct Convention {
     pub stack_slot: u32,
     /// An integer in two registers starts at an even one.
     pub aligned_pairs: bool,
+    /// An argument or result that lies in a register of this type is passed with its sign extended to a pointer's width.
+    pub sign_extended: Option<Type>,
+    /// A float argument is passed as an integer if it is variadic, or if its class has no register left.
+    pub floats_as_integers: bool,
     /// An array that does not fit in the registers left lies on the stack as in memory, and uses them up.
     pub whole_arrays: bool,
     /// What a float of 128 bits is passed as. By default it is `i128`.

@@ -1,6 +1,7 @@
 //! What a description says, once every class, loop and name is resolved. Plain data, and the queries on it.
 
 mod builtin;
+mod composed;
 mod core_op;
 mod cpu;
 mod datum;
@@ -21,6 +22,7 @@ mod values;
 mod waves;
 
 pub use builtin::Builtin;
+pub use composed::{AttributeDef, AttributeId, Region};
 pub use core_op::CoreOp;
 pub use cpu::{Cpu, Pipe, Timing};
 pub use datum::Datum;

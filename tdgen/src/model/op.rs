@@ -23,6 +23,8 @@ pub struct Op {
     pub core: Option<CoreOp>,
     /// `None` for a primitive, a library function, and an instruction that only sequences use.
     pub meaning: Option<Body>,
+    /// In place of `meaning`, if that depends on types or immediates: each case, after the conditions that lead to it.
+    pub cases: Vec<(Vec<Expr>, Body)>,
     /// The C function that computes one `f64` lane. Its name with an `f` computes an `f32` lane.
     pub library: Option<String>,
     /// The text of a machine instruction. It reads the ports' registers from their slots.
@@ -108,6 +110,12 @@ pub struct Signature {
     pub result_tuples: Vec<Range<usize>>,
     /// Any operands may follow the declared ones, and the results are free, as in a call.
     pub variadic: bool,
+    /// How many of the last operands may be given again and again. Such a use stands for a chain of plain ones, each of
+    /// which takes the results of the one before as its first operands.
+    pub repeated: usize,
+    pub regions: Vec<super::Region>,
+    /// The immediates that take the cases of an attribute.
+    pub attributes: Vec<(usize, super::AttributeId)>,
     /// The `where` clauses, over type parameters and immediates.
     pub guards: Vec<Expr>,
 }
@@ -262,7 +270,8 @@ impl Signature {
             ImmediateKind::Symbol => datum.text().is_some(),
             ImmediateKind::Label => true,
             ImmediateKind::Constant | ImmediateKind::Pool => {
-                datum.as_constant(self.results.first()?.ty.ty(description, statics)?).as_ref() == Some(datum)
+                let ty = description.underlying(self.results.first()?.ty.ty(description, statics)?);
+                datum.as_constant(ty).as_ref() == Some(datum)
             }
         })
     }

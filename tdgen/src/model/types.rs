@@ -178,6 +178,8 @@ pub struct TypeDef {
     pub name: String,
     /// Each parameter's name and inclusive bounds.
     pub parameters: Vec<(String, i16, i16)>,
+    /// For each parameter that is a type, the types that it takes. An instance holds a position among them.
+    pub listed: Vec<Vec<Type>>,
     /// Reads the parameters from slots 0 and 1.
     pub representation: Expr,
     pub origin: Origin,

@@ -141,7 +141,7 @@ impl Speller<'_> {
         let op = &description.ops[id];
         let types: SmallVec<[Type; 3]> = operands.iter().map(|&operand| self.types[operand]).collect();
         let statics = op.signature.bind(description, &types, immediates, results).ok_or(IllTyped)?;
-        if let Some(meaning) = &op.meaning {
+        if let Some(meaning) = op.meaning_at(description, &statics) {
             return meaning.instantiate(description, Environment::new(statics, operands), self);
         }
         let result = results.first().copied();

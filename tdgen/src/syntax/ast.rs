@@ -77,6 +77,8 @@ pub enum Annotation {
     Bounded(Expr),
     /// A type, or the name of a kind of immediate.
     Plain(Expr),
+    /// `region(arguments) -> result`
+    Region { arguments: Vec<Expr>, result: Option<Expr>, span: Span },
 }
 
 /// The variables of a loop.
@@ -100,6 +102,7 @@ pub enum ItemKind {
     ImportShipped(Word),
     ImportFile(Template),
     Include(Template),
+    IncludeShipped(Word),
     Let(Assignment),
     LetIn(Vec<Assignment>, Vec<Item>),
     Typeset(Assignment),
@@ -107,6 +110,7 @@ pub enum ItemKind {
     Fragment(Rc<Function>),
     Feature(Template),
     Type { name: Template, parameters: Ports, represents: Expr },
+    Attribute { name: Template, cases: Vec<Word> },
     Class(Rc<Class>),
     Multiclass(Rc<Multiclass>),
     Defm { prefix: Option<Template>, parents: Vec<Parent> },
@@ -124,6 +128,8 @@ pub enum ItemKind {
     Hazard(Record),
     Cpu(Record),
     Sequence(Sequence),
+    OverrideOps { ops: Vec<Expr>, body: Vec<Entry> },
+    OverrideTarget(Record),
 }
 
 #[derive(Debug)]

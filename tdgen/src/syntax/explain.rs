@@ -8,7 +8,8 @@ use super::{Grammar, Pair, Reader, Rule};
 use crate::diagnostics::{MAX_ERRORS, Problem, Span, either};
 
 const ITEM_KEYWORDS: &str = "def dialect import include let typeset fn fragment feature type class multiclass defm \
-    foreach if rule refine legalize bind registers source convention target counter hazard cpu sequence";
+    foreach if rule refine legalize bind registers source convention target counter hazard cpu sequence \
+    attribute override";
 const ENTRY_KEYWORDS: &str = "means asm where commutative primitive let if";
 
 impl Reader<'_> {
@@ -116,7 +117,7 @@ fn describe(rule: Rule) -> Option<String> {
         expr | exprs | angle_expr | argument | annotation | statement | step | template_argument | integer => {
             "an expression"
         }
-        kw_early => return None,
+        kw_early | kw_region => return None,
         _ => return format!("{rule:?}").strip_prefix("kw_").map(|keyword| format!("`{keyword}`")),
     };
     Some(text.to_owned())

@@ -152,6 +152,11 @@ impl Reader<'_> {
         let inner = pair.into_inner().next()?;
         match inner.as_rule() {
             Rule::bounded => self.inner_expr(inner).map(Annotation::Bounded),
+            Rule::region => {
+                let (span, parts) = (self.span(&inner), &mut Parts::of(inner));
+                let arguments = self.optional(parts, Rule::exprs, Self::exprs)?.unwrap_or_default();
+                Some(Annotation::Region { arguments, result: self.optional(parts, Rule::expr, Self::expr)?, span })
+            }
             _ => self.expr(inner).map(Annotation::Plain),
         }
     }

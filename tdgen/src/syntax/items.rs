@@ -42,7 +42,10 @@ impl Reader<'_> {
                 Some(name) => ItemKind::ImportShipped(self.word(name)),
                 None => ItemKind::ImportFile(self.template(parts.take(Rule::string)?)?),
             },
-            Rule::include => ItemKind::Include(self.template(parts.take(Rule::string)?)?),
+            Rule::include => match parts.take(Rule::word) {
+                Some(name) => ItemKind::IncludeShipped(self.word(name)),
+                None => ItemKind::Include(self.template(parts.take(Rule::string)?)?),
+            },
             Rule::let_item => match parts.take(Rule::items) {
                 Some(items) => {
                     let assignments = std::iter::from_fn(|| parts.take(Rule::assignment));
@@ -59,6 +62,10 @@ impl Reader<'_> {
                 name: self.name(parts)?,
                 parameters: self.optional(parts, Rule::ports, Self::ports)?.unwrap_or_default(),
                 represents: self.expr(parts.take(Rule::expr)?)?,
+            },
+            Rule::attribute => ItemKind::Attribute {
+                name: self.name(parts)?,
+                cases: std::iter::from_fn(|| parts.take(Rule::word)).map(|case| self.word(case)).collect(),
             },
             Rule::class => ItemKind::Class(Rc::new(ast::Class {
                 name: self.word(parts.take(Rule::word)?),
@@ -101,6 +108,10 @@ impl Reader<'_> {
             Rule::cpu => ItemKind::Cpu(self.record(parts)?),
             Rule::hazard => ItemKind::Hazard(self.record(parts)?),
             Rule::target => ItemKind::Target(self.record(parts)?),
+            Rule::override_item => match parts.take(Rule::exprs) {
+                Some(ops) => ItemKind::OverrideOps { ops: self.exprs(ops)?, body: self.body(parts)? },
+                None => ItemKind::OverrideTarget(self.record(parts)?),
+            },
             _ => ItemKind::Sequence(self.sequence(parts)?),
         })
     }

@@ -12,7 +12,7 @@ use crate::import::function::{Importer, Parts};
 use crate::import::refuse;
 use crate::import::symbols::is_defined;
 use crate::ir::{Terminator, Value};
-use crate::mlir::{self, Operation};
+use crate::mlir::{self, Operation, TypeKind};
 
 impl<'d> Importer<'_, 'd> {
     /// Defines the arguments of an `llvm.func`.
@@ -63,6 +63,7 @@ impl<'d> Importer<'_, 'd> {
         let given = ports(arguments.iter().map(|it| it.ty()), attributes("arg_attrs"));
         let mut plan = self.context.plan(&given, result.as_ref()).map_err(|why| refuse(op, why))?;
         plan.signature.trim_passing();
+        self.pass_unnamed(op, &mut plan.arguments)?;
 
         let mut values = self.flattened(address);
         let mut immediates = vec![plan.signature.passing.iter().map(|&code| code as i128).collect()];
@@ -84,6 +85,20 @@ impl<'d> Importer<'_, 'd> {
             self.context.description.core(if immediates.len() == 2 { CoreOp::Call } else { CoreOp::CallIndirect });
         let results = self.code.push(call, &values, &immediates, &plan.signature.results);
         Ok(plan.result.map_or(results.clone(), |passage| self.code.received(&passage, &results)))
+    }
+
+    /// Where the convention asks for it, the variadic floats of a call are passed as integers.
+    fn pass_unnamed(&self, op: Operation, arguments: &mut [Passage]) -> Result<()> {
+        let is_wanted = self.context.description.convention().is_some_and(|it| it.floats_as_integers);
+        let callee = op.attribute("var_callee_type").filter(|_| is_wanted).and_then(|ty| ty.held_type());
+        let Some(TypeKind::LlvmFunction { inputs, .. }) = callee.as_deref().map(|ty| &ty.kind) else { return Ok(()) };
+        for ty in arguments.iter_mut().skip(inputs.len()).flat_map(|passage| &mut passage.passed) {
+            if ty.bits() > Type::I64.bits() {
+                return Err(refuse(op, "the target does not say where a variadic argument of 128 bits lies"));
+            }
+            *ty = if ty.is_float() { ty.as_int() } else { *ty };
+        }
+        Ok(())
     }
 }
 
