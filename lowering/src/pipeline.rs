@@ -71,8 +71,10 @@ impl Program {
 
     pub fn advance_with(&mut self, description: &Description, last: Stage, hooks: &Hooks) -> Result<()> {
         let done = self.stage;
+        let mut tables = legalize::Tables::new(description);
+        tables.coverage.selector.rules.is_traced = hooks.journal.is_some();
         for stage in STAGES.into_iter().filter(|&stage| done < stage && stage <= last.min(Finalize)) {
-            run(description, &mut self.module, stage, hooks)?;
+            run(&tables, &mut self.module, stage, hooks)?;
             self.finish(description, stage)?;
         }
         Ok(())
@@ -128,17 +130,18 @@ impl Program {
     }
 }
 
-fn run(description: &Description, module: &mut Module, stage: Stage, hooks: &Hooks) -> Result<()> {
+fn run(tables: &legalize::Tables, module: &mut Module, stage: Stage, hooks: &Hooks) -> Result<()> {
+    let description = tables.description();
     if stage > Simplify && description.target().is_none() {
         return Err(Error::new(&Location::UNKNOWN, format!("`{stage}` needs a target")));
     }
     let _activity = Activity::enter_stage(stage);
     match stage {
         _ if stage.form(description) != stage => Ok(()),
-        Simplify => simplify::run(description, module, hooks),
-        Legalize => legalize::run(description, module, hooks),
-        Structure => structure::run(description, module),
-        Select => select::run(description, module, hooks),
+        Simplify => simplify::run(tables, module, hooks),
+        Legalize => legalize::run(tables, module, hooks),
+        Structure => structure::run(&tables.coverage, module),
+        Select => select::run(&tables.coverage.selector, module, hooks),
         Schedule => each_function(module, |function| schedule::run(description, function)),
         Allocate => each_function(module, |function| allocate::run(description, function)),
         Finalize => each_function(module, |function| finalize::run(description, function)),

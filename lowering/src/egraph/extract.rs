@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use tdgen::graph::{Id, Site};
 use tdgen::model::{RegisterClassId, Search};
 
-use super::ways::{Kind, Way, Ways};
+use super::ways::{Class, Kind, Way, Ways};
 
 /// How many times a loop is taken to run, and how deep a nest is counted.
 const LOOP_WEIGHT: u64 = 8;
@@ -24,6 +24,11 @@ type Read = (Id, Option<RegisterClassId>);
 #[derive(Clone, Default)]
 pub(super) struct Choice {
     pub way: usize,
+    /// Of that way: how often it runs, what it costs in all, and where it leaves its result.
+    weight: u64,
+    cost: u64,
+    held: Option<RegisterClassId>,
+    readers: u32,
     /// How often the class is read in each register class.
     reads: SmallVec<[(Option<RegisterClassId>, u32); 2]>,
 }
@@ -33,6 +38,8 @@ pub struct Extraction<'a, 'd> {
     pub(super) choices: Vec<Choice>,
     /// Of everything that is needed.
     pub(super) cost: u64,
+    /// The reads that `count` has yet to take.
+    pending: Vec<Read>,
 }
 
 impl<'a, 'd> Extraction<'a, 'd> {
@@ -40,12 +47,14 @@ impl<'a, 'd> Extraction<'a, 'd> {
     pub fn new(mut ways: Ways<'a, 'd>) -> Option<Self> {
         ways.first_stuck().is_none().then_some(())?;
         ways.charge_copies();
-        let mut extraction = Extraction { choices: vec![Choice::default(); ways.classes.len()], ways, cost: 0 };
+        let mut choices = Vec::with_capacity(ways.classes.capacity());
+        choices.resize_with(ways.classes.len(), Choice::default);
+        let mut extraction = Extraction { choices, ways, cost: 0, pending: Vec::new() };
         extraction.seed();
         let demands = extraction.ways.demands().zip(extraction.ways.demanded_classes());
         let read = |((_, class), wanted): ((Site, Id), Option<_>)| (class, wanted.or(extraction.usual_class(class)));
-        let demands: Vec<Read> = demands.map(read).collect();
-        extraction.count(demands, true);
+        extraction.pending = demands.map(read).collect();
+        extraction.count(true);
         let description = extraction.ways.graph.description();
         for _ in 0..if description.search == Search::Cheapest { IMPROVEMENT_PASSES } else { 0 } {
             let before = extraction.cost;
@@ -58,6 +67,14 @@ impl<'a, 'd> Extraction<'a, 'd> {
         Some(extraction)
     }
 
+    /// Adds a class with its one way. It is not needed yet.
+    pub(super) fn add_class(&mut self, way: Way, ready: Site) -> Id {
+        let class = self.ways.add_class(Class { ways: vec![way], ready: [ready][..].into(), ..Class::default() });
+        self.choices.push(Choice::default());
+        self.settle_on(class, 0);
+        class
+    }
+
     fn usual_class(&self, class: Id) -> Option<RegisterClassId> {
         self.ways.graph.description().default_class(self.ways.type_of(class)?)
     }
@@ -67,7 +84,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
     }
 
     pub(super) fn is_needed(&self, class: Id) -> bool {
-        self.choices[usize::from(class)].reads.iter().any(|&(_, count)| count > 0)
+        self.choices[usize::from(class)].readers > 0
     }
 
     pub(super) fn weight(&self, class: Id, way: usize) -> u64 {
@@ -77,16 +94,11 @@ impl<'a, 'd> Extraction<'a, 'd> {
         LOOP_WEIGHT.pow(depth.min(MAX_LOOP_DEPTH))
     }
 
+    #[inline]
     fn transfer_cost(&self, (class, wanted): Read) -> u64 {
-        let way = self.chosen(class);
-        let held = match way.kind {
-            Kind::Given(value) => self.ways.banks.homes[value].or_else(|| self.usual_class(class)),
-            _ => way.register_class,
-        };
-        held.zip(wanted).filter(|(held, wanted)| held != wanted).map_or(0, |(held, wanted)| {
-            let cost = self.ways.banks.transfer_cost(self.ways.type_of(class), held, wanted);
-            cost * self.weight(class, self.choices[usize::from(class)].way)
-        })
+        let Choice { held, weight, .. } = self.choices[usize::from(class)];
+        let moved = held.zip(wanted).filter(|(held, wanted)| held != wanted);
+        moved.map_or(0, |(held, wanted)| weight * self.ways.banks.transfer_cost(self.ways.type_of(class), held, wanted))
     }
 
     /// What it would add to have the operands of `way` where it wants them.
@@ -106,7 +118,8 @@ impl<'a, 'd> Extraction<'a, 'd> {
             users[usize::from(self.ways.graph.find(skeleton.class(value)))] += 1;
         }
         let mut share = vec![0.0; self.choices.len()];
-        for &class in &self.ways.order {
+        for rank in 0..self.ways.order.len() {
+            let class = self.ways.order[rank];
             let cost = |(at, way): (usize, &Way)| {
                 let read = |&read: &Read| share[usize::from(read.0)] + self.transfer_cost(read) as f64;
                 (at, (u64::from(way.cost) * self.weight(class, at)) as f64 + way.operands.iter().map(read).sum::<f64>())
@@ -115,7 +128,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
             let costs = self.ways.of(class).ways.iter().enumerate().map(cost);
             let best = costs.min_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1)));
             if let Some((way, cost)) = best {
-                self.choices[usize::from(class)].way = way;
+                self.settle_on(class, way);
                 share[usize::from(class)] = cost / f64::from(users[usize::from(class)].max(1));
             }
         }
@@ -141,7 +154,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
 
     /// A value that each of its readers could absorb looks free to each, as long as the others keep it.
     fn do_without(&mut self) {
-        let mut readers = vec![Vec::new(); self.choices.len()];
+        let mut readers = vec![SmallVec::<[Id; 4]>::new(); self.choices.len()];
         for &class in self.ways.order.iter().filter(|&&class| self.is_needed(class)) {
             self.chosen(class).classes().for_each(|operand| readers[usize::from(operand)].push(class));
         }
@@ -163,7 +176,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
 
     /// Takes the best way for `reader` that does not read `class`, nor anything that is there only to read it.
     fn avoid(&mut self, reader: Id, class: Id) {
-        let count = |it: &Self| it.choices[usize::from(class)].reads.iter().map(|read| read.1).sum::<u32>();
+        let count = |it: &Self| it.choices[usize::from(class)].readers;
         let (before, kept) = (count(self), self.choices[usize::from(reader)].way);
         let tried = (0..self.ways.of(reader).ways.len()).filter_map(|way| {
             self.choose(reader, way);
@@ -175,39 +188,53 @@ impl<'a, 'd> Extraction<'a, 'd> {
 
     /// The new operands are counted before the old ones are let go, so the work stops where the two ways meet.
     pub(super) fn choose(&mut self, class: Id, way: usize) {
-        let was_needed = self.is_needed(class);
-        let old = self.chosen(class).operands.to_vec();
+        let (old, is_needed) = (self.choices[usize::from(class)].way, self.is_needed(class));
         self.cost -= self.own_cost(class);
-        self.choices[usize::from(class)].way = way;
+        self.settle_on(class, way);
         self.cost += self.own_cost(class);
-        if was_needed {
-            self.count(self.chosen(class).operands.to_vec(), true);
-            self.count(old, false);
+        for (way, add) in [(way, true), (old, false)].into_iter().filter(|_| is_needed) {
+            self.pending.extend_from_slice(&self.ways.of(class).ways[way].operands);
+            self.count(add);
         }
+    }
+
+    fn settle_on(&mut self, class: Id, at: usize) {
+        let (way, weight) = (&self.ways.of(class).ways[at], self.weight(class, at));
+        let held = match way.kind {
+            Kind::Given(value) => self.ways.banks.homes[value].or_else(|| self.usual_class(class)),
+            _ => way.register_class,
+        };
+        let choice = &mut self.choices[usize::from(class)];
+        (choice.way, choice.weight, choice.cost, choice.held) = (at, weight, u64::from(way.cost) * weight, held);
     }
 
     fn own_cost(&self, class: Id) -> u64 {
         let choice = &self.choices[usize::from(class)];
         let reads = choice.reads.iter().filter(|&&(_, count)| count > 0);
-        let transfers = reads.map(|&(wanted, _)| self.transfer_cost((class, wanted))).reduce(|a, b| a + b);
-        transfers.map_or(0, |transfers| transfers + u64::from(self.chosen(class).cost) * self.weight(class, choice.way))
+        let transfers: u64 = reads.map(|&(wanted, _)| self.transfer_cost((class, wanted))).sum();
+        if choice.readers > 0 { choice.cost + transfers } else { 0 }
     }
 
-    /// Adds or removes reads, and those of every class that this makes needed or unneeded.
-    fn count(&mut self, mut pending: Vec<Read>, add: bool) {
-        while let Some((class, wanted)) = pending.pop() {
-            let was_needed = self.is_needed(class);
-            self.cost -= self.own_cost(class);
-            let reads = &mut self.choices[usize::from(class)].reads;
-            match reads.iter_mut().find(|(known, _)| *known == wanted) {
-                Some((_, count)) if add => *count += 1,
-                Some((_, count)) => *count -= 1,
-                None => reads.push((wanted, 1)),
+    /// Adds or removes the pending reads, and those of every class that this makes needed or unneeded.
+    fn count(&mut self, add: bool) {
+        // Says whether the count has left zero or come to it.
+        let step = |count: &mut u32| {
+            *count = if add { *count + 1 } else { *count - 1 };
+            *count == u32::from(add)
+        };
+        while let Some((class, wanted)) = self.pending.pop() {
+            let choice = &mut self.choices[usize::from(class)];
+            let at = choice.reads.iter().position(|&(known, _)| known == wanted).unwrap_or_else(|| {
+                choice.reads.push((wanted, 0));
+                choice.reads.len() - 1
+            });
+            let (moves, mut change) = (step(&mut choice.reads[at].1), 0);
+            if step(&mut choice.readers) {
+                change += choice.cost;
+                self.pending.extend_from_slice(&self.ways.of(class).ways[choice.way].operands);
             }
-            self.cost += self.own_cost(class);
-            if was_needed != self.is_needed(class) {
-                pending.extend(&self.chosen(class).operands);
-            }
+            change += if moves { self.transfer_cost((class, wanted)) } else { 0 };
+            self.cost = if add { self.cost + change } else { self.cost - change };
         }
     }
 }

@@ -2,13 +2,15 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 use tdgen::graph::{Graph, Id, Site};
 use tdgen::selection::{Group, Instruction, Selector};
 
-use super::extract::{Choice, Extraction};
+use super::extract::Extraction;
 use super::sites::Sites;
 use super::strided::{Found, Strided};
-use super::ways::{Class, Kind, Way};
+use super::structures::Structures;
+use super::ways::{Kind, Way};
 
 /// How many accesses before and after one are tried as its partners.
 const NEIGHBOURS: usize = 4;
@@ -39,7 +41,8 @@ impl<'d> Extraction<'_, 'd> {
     pub fn fuse(
         &mut self,
         selector: &Selector<'d>,
-        forms: impl Fn(Instruction) -> Vec<Instruction>,
+        structures: &Structures,
+        forms: impl Fn(Instruction, &mut dyn FnMut(Instruction)),
         way_of: impl Fn(Instruction, usize) -> Way,
     ) {
         let graph = self.ways.graph;
@@ -56,7 +59,7 @@ impl<'d> Extraction<'_, 'd> {
                 in_tuples.extend(tuple_members(graph, instruction, &[]));
             }
         }
-        let strided = Strided::new(graph, &floating);
+        let strided = Strided::new(graph, structures, &floating);
         let stores = pinned.iter().enumerate().flat_map(|(at, &class)| strided.stores(class, around(at)));
         for found in strided.loads(&floating).into_iter().chain(stores) {
             let Some(group) = self.strided_group(found, &mut deadlines) else { continue };
@@ -77,13 +80,14 @@ impl<'d> Extraction<'_, 'd> {
             let absorbs = graph.nodes(class).iter().all(|node| node.site.is_none());
             let absorbing = neighbours.iter().filter(|_| absorbs).flat_map(|&load| graph.users(load).take(2));
             let nearby: Vec<Id> = neighbours.iter().copied().chain(siblings).chain(absorbing).collect();
-            let groups = selector.groups(graph, class, &nearby, is_free);
-            let groups = groups.into_iter().flat_map(|Group { instruction, outputs }| {
-                forms(instruction).into_iter().map(move |instruction| Group { instruction, outputs: outputs.clone() })
-            });
+            let mut groups = Vec::new();
+            for Group { instruction, outputs } in selector.groups(graph, class, &nearby, is_free) {
+                forms(instruction, &mut |instruction| groups.push(Group { instruction, outputs: outputs.clone() }));
+            }
             let moves = |group: &Group| self.moves_for(&way_of(group.instruction.clone(), 0));
             let size = |group: &Group| (group.outputs.len(), group.instruction.sites.len());
-            for group in groups.sorted_by_key(|group| (std::cmp::Reverse(size(group)), moves(group))) {
+            groups.sort_by_cached_key(|group| (std::cmp::Reverse(size(group)), moves(group)));
+            for group in groups {
                 // A value that must lie in two runs of registers needs a copy, which undoes the gain.
                 let members = || tuple_members(graph, &group.instruction, &group.outputs);
                 let needs_copies = !members().all_unique() || members().any(|member| in_tuples.contains(&member));
@@ -100,10 +104,8 @@ impl<'d> Extraction<'_, 'd> {
         let is_free = |&class: &Id| self.is_needed(class) && !matches!(self.chosen(class).kind, Kind::Output(_));
         outputs.iter().flatten().all(is_free).then_some(())?;
         let mut unread = || {
-            self.choices.push(Choice::default());
             deadlines.sites.push(None);
-            let ways = vec![Way::free(Kind::Same, None, None)];
-            self.ways.add_class(Class { ways, ready: [Sites::ENTRY][..].into(), ..Class::default() })
+            self.add_class(Way::free(Kind::Same, None, None), Sites::ENTRY)
         };
         Some(Group { instruction, outputs: outputs.into_iter().map(|it| it.unwrap_or_else(&mut unread)).collect() })
     }
@@ -117,8 +119,7 @@ impl<'d> Extraction<'_, 'd> {
     ) -> bool {
         let Some((way, ready)) = self.group_way(group, way_of, readers) else { return false };
         let site = way.site;
-        let shared = self.ways.add_class(Class { ways: vec![way], ready: [ready][..].into(), ..Class::default() });
-        self.choices.push(Choice::default());
+        let shared = self.add_class(way, ready);
         deadlines.sites.push(None);
         let cost = self.cost;
         let before: Vec<usize> = group.outputs.iter().map(|&output| self.choices[usize::from(output)].way).collect();
@@ -227,7 +228,7 @@ impl<'d> Extraction<'_, 'd> {
     /// Records that `class` is needed at `site`, and says whether all that it reads is there by then.
     fn require(&self, class: Id, site: Site, deadlines: &mut Deadlines) -> bool {
         let sites = &self.ways.skeleton.sites;
-        let mut pending = vec![(class, site)];
+        let mut pending = SmallVec::<[(Id, Site); 16]>::from_slice(&[(class, site)]);
         while let Some((class, site)) = pending.pop() {
             let (way, old) = (self.chosen(class), deadlines.sites[usize::from(class)]);
             let new = old.map_or(site, |old| sites.common(old, site));

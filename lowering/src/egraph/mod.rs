@@ -1,17 +1,19 @@
 //! A function's way into an e-graph and out again, which `simplify` and `select` share.
 //!
 //! Ops with effects keep their order in a skeleton. Pure values float in the graph and are placed anew.
-//! In order: `skeleton`, saturation (in `tdgen`), `ways`, `extract`, `fuse`, `place`.
+//! In order: `skeleton`, saturation (in `tdgen`), `ways`, `order`, `extract`, `fuse`, `place`.
 
 mod banks;
-mod cycles;
 mod extract;
 mod fuse;
+mod order;
 mod place;
+mod readers;
 mod sites;
 mod skeleton;
 mod snapshot;
 mod strided;
+mod structures;
 mod ties;
 mod ways;
 
@@ -19,4 +21,5 @@ pub use banks::Banks;
 pub use extract::Extraction;
 pub use skeleton::Skeleton;
 pub use snapshot::{Snapshot, SnapshotClass, SnapshotNode};
+pub use structures::Structures;
 pub use ways::{Kind, Way, Ways};

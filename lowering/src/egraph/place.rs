@@ -3,13 +3,14 @@
 //! A floating value goes to the block that is in the fewest loops, and of those the closest to its users.
 //! Within a block, values keep the order that the function gave them.
 
+use smallvec::SmallVec;
 use tdgen::graph::{Id, Site};
 use tdgen::model::Type;
 
 use super::extract::Extraction;
 use super::sites::Sites;
 use super::ways::Kind;
-use crate::ir::{Block, Function, Inst, Location, Value};
+use crate::ir::{Block, BlockData, Function, Inst, Location, Value};
 
 #[derive(Clone, Copy)]
 struct Spot {
@@ -23,7 +24,7 @@ struct Emitter<'a, 'd> {
     function: Function,
     on_inst: &'a mut dyn FnMut(Block, Id),
     /// The values of each class that is emitted: its own, or each result of a group.
-    emitted: Vec<Option<smallvec::SmallVec<[Value; 1]>>>,
+    emitted: Vec<Option<SmallVec<[Value; 1]>>>,
 }
 
 impl Extraction<'_, '_> {
@@ -46,7 +47,8 @@ impl Extraction<'_, '_> {
         let is_branch = |class: Id| self.chosen(class).site.is_some_and(|site| skeleton.inst_at(site).is_none());
         turns.sort_by_key(|&(site, class)| (site, is_branch(class)));
 
-        let blocks = skeleton.function.blocks.values().map(|block| block.without_insts()).collect();
+        let with_room = |block: &BlockData| BlockData { insts: Vec::with_capacity(block.insts.len()), ..block.without_insts() };
+        let blocks = skeleton.function.blocks.values().map(with_room).collect();
         let function = Function { blocks, ..skeleton.function.without_blocks() };
         let emitted = vec![None; self.choices.len()];
         let mut emitter = Emitter { extraction: self, function, on_inst: &mut on_inst, emitted };
@@ -65,8 +67,9 @@ impl Extraction<'_, '_> {
     fn postorder(&self) -> Vec<Id> {
         let mut seen = vec![false; self.choices.len()];
         let mut order = Vec::new();
+        let mut pending = Vec::new();
         for (_, demanded) in self.ways.demands() {
-            let mut pending = vec![(demanded, false)];
+            pending.push((demanded, false));
             while let Some((class, operands_done)) = pending.pop() {
                 if operands_done {
                     order.push(class);
@@ -134,7 +137,7 @@ impl Extraction<'_, '_> {
 impl Emitter<'_, '_> {
     /// Emits `class` after whatever it reads that is not there yet.
     fn emit(&mut self, class: Id, block: Block, location: &Location) {
-        let mut pending = vec![class];
+        let mut pending = SmallVec::<[Id; 8]>::from_slice(&[class]);
         while let Some(&class) = pending.last() {
             let is_missing = |class: &Id| self.emitted[usize::from(*class)].is_none();
             match self.extraction.chosen(class).classes().find(is_missing) {
@@ -149,13 +152,13 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn emit_one(&mut self, class: Id, block: Block, location: &Location) -> smallvec::SmallVec<[Value; 1]> {
+    fn emit_one(&mut self, class: Id, block: Block, location: &Location) -> SmallVec<[Value; 1]> {
         let (ways, way) = (&self.extraction.ways, self.extraction.chosen(class));
         let values = |class: Id| self.emitted[usize::from(class)].as_deref().unwrap_or_default();
-        let operands: Vec<Value> = way.classes().filter_map(|operand| values(operand).first().copied()).collect();
+        let operands: SmallVec<[Value; 4]> = way.classes().filter_map(|operand| values(operand).first().copied()).collect();
         let (instruction, result) = match &way.kind {
             Kind::Given(value) => return [*value].into(),
-            Kind::Same => return operands.into(),
+            Kind::Same => return SmallVec::from_slice(&operands),
             Kind::Output(at) => return way.classes().filter_map(|group| values(group).get(*at).copied()).collect(),
             Kind::Compute(instruction, result) => (instruction, *result),
         };

@@ -10,7 +10,8 @@ use crate::ir::{Block, Cfg, Function};
 /// Each block has a site for its parameters, one for each instruction, and one for its terminator.
 pub struct Sites {
     pub cfg: Cfg,
-    entries: Vec<(Block, Effects)>,
+    /// With the depth of its loops.
+    entries: Vec<(Block, Effects, u32)>,
     bounds: SecondaryMap<Block, (u32, u32)>,
 }
 
@@ -22,12 +23,12 @@ impl Sites {
 
     pub fn new(description: &Description, function: &Function) -> Sites {
         let cfg = Cfg::new(function);
-        let (mut entries, mut bounds) = (Vec::new(), SecondaryMap::new());
+        let (mut entries, mut bounds) = (Vec::with_capacity(2 * function.values.len()), SecondaryMap::new());
         for &block in &cfg.order {
             let start = entries.len() as u32;
             let effects = function.blocks[block].insts.iter().map(|inst| description.ops[inst.op].effects);
             let none = [Effects::default()];
-            entries.extend(none.into_iter().chain(effects).chain(none).map(|effects| (block, effects)));
+            entries.extend(none.into_iter().chain(effects).chain(none).map(|effects| (block, effects, cfg.loop_depth(block))));
             bounds[block] = (start, entries.len() as u32 - 1);
         }
         Sites { cfg, entries, bounds }
@@ -46,7 +47,7 @@ impl Sites {
     }
 
     pub fn loop_depth(&self, site: Site) -> u32 {
-        self.cfg.loop_depth(self.block(site))
+        self.entries[site.0 as usize].2
     }
 
     pub fn is_observable(&self, site: Site) -> bool {
@@ -55,7 +56,8 @@ impl Sites {
 
     /// A site dominates itself.
     pub fn dominates(&self, above: Site, below: Site) -> bool {
-        above <= below && self.cfg.dominates(self.block(above), self.block(below))
+        let (first, second) = (self.block(above), self.block(below));
+        above <= below && (first == second || self.cfg.dominates(first, second))
     }
 
     /// The last site that dominates both.

@@ -107,6 +107,11 @@ impl<'a, 'd> Extraction<'a, 'd> {
         &self.ways.of(class).ways
     }
 
+    /// In a traced graph, the ways that were not considered, because another is always as good.
+    pub fn outdone(&self, class: Id) -> &[Way] {
+        &self.ways.of(class).outdone
+    }
+
     /// The position of its chosen way, if the function needs the class.
     pub fn choice(&self, class: Id) -> Option<usize> {
         self.is_needed(class).then(|| self.choices[usize::from(class)].way)

@@ -4,14 +4,16 @@
 //! pattern is matched here: each lane is followed through the shuffles, and compared with where a meaning sends it.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use smallvec::SmallVec;
-use tdgen::Description;
 use tdgen::graph::{Graph, Id, Node, Site};
-use tdgen::model::{Builder, CoreOp, Datum, Environment, IllTyped, Op, OpId, Statics, Type};
+use tdgen::model::{CoreOp, Type};
 use tdgen::selection::Instruction;
+
+use super::structures::{Structure, Structures};
 
 /// How many shuffles a lane is followed through.
 const MAX_SHUFFLES: usize = 12;
@@ -23,17 +25,6 @@ const MAX_USERS: usize = 32;
 pub(super) struct Found {
     pub instruction: Instruction,
     pub outputs: SmallVec<[Option<Id>; 4]>,
-}
-
-/// One op at one type. Its ports are its registers, then the address; a last result may be the address moved on.
-struct Structure {
-    op: OpId,
-    register: Type,
-    results: SmallVec<[Type; 1]>,
-    /// For each lane of each register in turn, its position in memory.
-    positions: Vec<usize>,
-    is_store: bool,
-    step: Option<i128>,
 }
 
 /// A load or store of the program.
@@ -56,25 +47,16 @@ struct Members {
 pub(super) struct Strided<'a, 'd> {
     graph: &'a Graph<'d>,
     /// The most registers first, and of those the ones that move the pointer.
-    structures: Vec<Structure>,
+    structures: Vec<Arc<Structure>>,
 }
 
 impl<'a, 'd> Strided<'a, 'd> {
     /// Knows the instructions for the types that some of `classes` shuffle.
-    pub fn new(graph: &'a Graph<'d>, classes: &[Id]) -> Self {
-        let description = graph.description();
+    pub fn new(graph: &'a Graph<'d>, known: &Structures, classes: &[Id]) -> Self {
         let mut strided = Strided { graph, structures: Vec::new() };
         let shuffled = classes.iter().filter_map(|&class| strided.node(class, CoreOp::Shuffle)?.ty);
-        let lanes: Vec<Type> = shuffled.map(Type::lane).unique().collect();
-        let is_structured = |op: &Op| {
-            let tuples = op.signature.operand_tuples.len() + op.signature.result_tuples.len();
-            tuples == 1 && op.signature.immediates.is_empty() && !op.effects.is_pure()
-        };
-        let patterns = description.patterns.iter().take_while(|_| !lanes.is_empty());
-        for pattern in patterns.filter(|it| is_structured(&description.ops[it.op]) && description.is_available(it.op)) {
-            let at = |statics| Structure::new(description, pattern.op, statics, &lanes);
-            strided.structures.extend(pattern.instances.iter().filter_map(at));
-        }
+        let lanes = shuffled.map(Type::lane).dedup().unique();
+        strided.structures = lanes.flat_map(|lane| known.of(graph.description(), lane)).collect();
         strided.structures.sort_by_key(|it| Reverse(it.preference()));
         strided
     }
@@ -144,7 +126,7 @@ impl<'a, 'd> Strided<'a, 'd> {
             Some(found)
         };
         let fitting = self.structures.iter().filter(|it| it.is_store && it.register.lane() == first.3.lane());
-        fitting.filter_map(store).collect()
+        fitting.filter_map(|structure| store(structure)).collect()
     }
 
     /// A class of type `ty` whose lanes, in order, end up at these positions among `stored`.
@@ -206,104 +188,5 @@ impl<'a, 'd> Strided<'a, 'd> {
 
     fn nodes(&self, class: Id, op: CoreOp) -> impl Iterator<Item = &'a Node> {
         self.graph.nodes(class).iter().filter(move |node| node.is(self.graph.description(), op))
-    }
-}
-
-impl Structure {
-    /// `None` unless the meaning is one access with shuffles, of one of these lane types.
-    fn new(description: &Description, op: OpId, statics: &Statics, lanes: &[Type]) -> Option<Structure> {
-        let Op { signature, meaning, .. } = &description.ops[op];
-        let is_store = signature.result_tuples.is_empty();
-        let tuple = signature.operand_tuples.first().or(signature.result_tuples.first())?;
-        let register = signature.ports().nth(usize::from(!is_store))?.ty.ty(description, statics)?;
-        (tuple.start == 0 && lanes.contains(&register.lane())).then_some(())?;
-
-        let (width, count) = (register.lanes as usize, tuple.len());
-        let numbered = |at: usize| Symbol::Lanes((at * width..(at + 1) * width).collect());
-        let operands = (0..if is_store { count } else { 0 }).map(numbered).chain([Symbol::Address(0)]).collect_vec();
-        (operands.len() == signature.operands.len()).then_some(())?;
-        let mut tracer = Tracer { description, lane: register.lane(), total: width * count, stored: None };
-        let environment = Environment::new(statics.clone(), &operands);
-        let mut symbols = meaning.as_ref()?.instantiate(description, environment, &mut tracer).ok()?;
-        let step = if let Some(&Symbol::Address(step)) = symbols.last() { Some(step) } else { None };
-        symbols.truncate(symbols.len() - usize::from(step.is_some()));
-
-        let positions: Vec<usize> = match (tracer.stored, is_store) {
-            (Some(stored), true) if symbols.is_empty() => {
-                (0..width * count).map(|lane| stored.iter().position(|&it| it == lane)).collect::<Option<_>>()?
-            }
-            (None, false) if symbols.len() == count => {
-                symbols.iter().map(|it| it.lanes().filter(|it| it.len() == width)).collect::<Option<Vec<_>>>()?.concat()
-            }
-            _ => return None,
-        };
-        let results = signature.results.iter().map(|port| port.ty.ty(description, statics)).collect::<Option<_>>()?;
-        Some(Structure { op, register, results, positions, is_store, step })
-    }
-
-    fn registers(&self) -> usize {
-        self.positions.len() / self.register.lanes as usize
-    }
-
-    fn preference(&self) -> (usize, bool) {
-        (self.registers(), self.step.is_some())
-    }
-
-    fn bytes(&self, lanes: usize) -> i128 {
-        lanes as i128 * i128::from(self.register.lane().bytes())
-    }
-}
-
-#[derive(Clone)]
-enum Symbol {
-    /// The address operand plus this.
-    Address(i128),
-    Number(i128),
-    /// Positions in memory, or among the lanes of the operands.
-    Lanes(Vec<usize>),
-}
-
-impl Symbol {
-    fn lanes(&self) -> Option<&[usize]> {
-        if let Symbol::Lanes(lanes) = self { Some(lanes) } else { None }
-    }
-}
-
-/// Runs a meaning on the numbers of lanes. Each access must be of all `total` of them.
-struct Tracer<'d> {
-    description: &'d Description,
-    lane: Type,
-    total: usize,
-    stored: Option<Vec<usize>>,
-}
-
-impl Builder for Tracer<'_> {
-    type Value = Symbol;
-    type Error = IllTyped;
-
-    fn build(
-        &mut self,
-        op: OpId,
-        operands: &[Symbol],
-        immediates: &[Datum],
-        result: Option<Type>,
-    ) -> Result<Option<Symbol>, IllTyped> {
-        use Symbol::*;
-        Ok(Some(match (self.description.ops[op].core.ok_or(IllTyped)?, operands, immediates) {
-            (CoreOp::Const, [], &[Datum::Int(number)]) => Number(number),
-            (CoreOp::Add, &[Address(offset), Number(step)], []) => Address(offset + step),
-            (CoreOp::Load, [Address(0)], _) if result == Some(self.lane.with_lanes(self.total as u32)) => {
-                Lanes((0..self.total).collect())
-            }
-            (CoreOp::Store, [Address(0), Lanes(lanes)], _) if lanes.len() == self.total && self.stored.is_none() => {
-                self.stored = Some(lanes.clone());
-                return Ok(None);
-            }
-            (CoreOp::Shuffle, [Lanes(a), Lanes(b)], [Datum::List(picks)]) => {
-                let pick = |&pick: &i128| a.iter().chain(b).nth(usize::try_from(pick).ok()?).copied();
-                Lanes(picks.iter().map(pick).collect::<Option<_>>().ok_or(IllTyped)?)
-            }
-            _ => return Err(IllTyped),
-        }))
     }
 }

@@ -21,11 +21,13 @@ impl Ways<'_, '_> {
     }
 
     fn overwrites_invariant(&self, class: Id, at: usize) -> Option<bool> {
-        let Way { kind: Kind::Compute(instruction, _), operands, .. } = &self.of(class).ways[at] else { return None };
-        let results = &self.graph.description().ops[instruction.op].signature.results;
-        let (overwritten, _) = *operands.get(results.iter().find_map(|result| result.tied)?)?;
-        let depth = |&site| self.skeleton.sites.loop_depth(site);
-        Some(self.of(overwritten).ready.iter().map(depth).max()? < depth(self.of(class).ready.get(at)?))
+        let overwritten = self.of(class).ways[at].overwritten(self.graph.description())?;
+        Some(self.deepest(overwritten)? < self.skeleton.sites.loop_depth(*self.of(class).ready.get(at)?))
+    }
+
+    /// The most loops that a class may be computed in.
+    fn deepest(&self, class: Id) -> Option<u32> {
+        self.of(class).ready.iter().map(|&site| self.skeleton.sites.loop_depth(site)).max()
     }
 }
 
@@ -54,12 +56,8 @@ impl Extraction<'_, '_> {
     /// Whether the overwritten operand dies here, and then whether it is a block's parameter, which the result may
     /// well replace in the next round. `None` without a tie.
     fn ease(&self, class: Id, way: &Way, reads: &[u32]) -> Option<(bool, bool)> {
-        let Kind::Compute(instruction, result) = &way.kind else { return None };
-        let port = self.ways.graph.description().ops[instruction.op].signature.results.get(*result)?;
-        let (operand, _) = way.operands[port.tied?];
-        let depth =
-            |class: Id| self.ways.of(class).ready.iter().map(|&it| self.ways.skeleton.sites.loop_depth(it)).max();
-        let dies = reads[usize::from(operand)] == 1 && depth(operand) >= depth(class);
+        let operand = way.overwritten(self.ways.graph.description())?;
+        let dies = reads[usize::from(operand)] == 1 && self.ways.deepest(operand) >= self.ways.deepest(class);
         Some((dies, dies && matches!(self.chosen(operand).kind, Kind::Given(_))))
     }
 }

@@ -1,12 +1,9 @@
-//! The ways to compute each class, cut down to those that make no cycle and read only what is available.
+//! The ways to compute each class that something might need.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use itertools::Itertools;
 use smallvec::SmallVec;
 use tdgen::graph::{Graph, Head, Id, Site};
-use tdgen::model::RegisterClassId;
+use tdgen::Description;
+use tdgen::model::{RegisterClassId, Search};
 use tdgen::selection::Instruction;
 
 use super::Skeleton;
@@ -41,7 +38,8 @@ pub enum Kind {
 impl Way {
     /// A way that does not care about registers.
     pub fn new(instruction: Instruction, result: usize, cost: u32) -> Way {
-        let operands = instruction.operands.iter().map(|&operand| (operand, None)).collect();
+        let mut operands = SmallVec::new();
+        instruction.operands.iter().for_each(|&operand| operands.push((operand, None)));
         Way { kind: Kind::Compute(instruction, result), operands, register_class: None, site: None, cost }
     }
 
@@ -53,6 +51,21 @@ impl Way {
     pub fn classes(&self) -> impl DoubleEndedIterator<Item = Id> {
         self.operands.iter().map(|&(class, _)| class)
     }
+
+    /// The operand that it overwrites.
+    pub(super) fn overwritten(&self, description: &Description) -> Option<Id> {
+        let results = &description.ops[self.instruction()?.op].signature.results;
+        Some(self.operands.get(results.iter().find_map(|result| result.tied)?)?.0)
+    }
+
+    /// Whether it reads nothing more than `other`, and costs no more, so that `other` need not be considered.
+    fn outdoes(&self, description: &Description, other: &Way) -> bool {
+        self.cost <= other.cost
+            && (self.site, self.register_class) == (other.site, other.register_class)
+            && self.operands.iter().all(|read| other.operands.contains(read))
+            && self.instruction().is_some()
+            && self.overwritten(description).is_none()
+    }
 }
 
 /// What is known of one class. Those past the graph's own stand for branches and groups.
@@ -60,18 +73,14 @@ impl Way {
 pub(super) struct Class {
     pub ways: Vec<Way>,
     /// For each way, the first site at which it could run.
-    pub ready: SmallVec<[Site; 2]>,
+    pub ready: SmallVec<[Site; 4]>,
     /// The site by which the function needs it, if it is one of the function's own values.
     pub due: Option<Site>,
     /// Its place in `Ways::order`.
     pub rank: usize,
+    /// Only in a traced graph: the ways that were dropped because another is always as good.
+    pub outdone: Vec<Way>,
 }
-
-/// The ways that read a class, each as its own class and its position there.
-type Readers = Vec<(Id, usize)>;
-
-/// For each way of a class, how many of its operands it still waits for.
-type Missing = SmallVec<[usize; 4]>;
 
 pub struct Ways<'a, 'd> {
     pub(super) graph: &'a Graph<'d>,
@@ -85,16 +94,18 @@ pub struct Ways<'a, 'd> {
 }
 
 impl<'a, 'd> Ways<'a, 'd> {
-    /// `of_class` lists the ways to compute a class. `of_branch`, if it gives any, lists those to branch on one.
+    /// `of_class` adds the ways to compute a class. `of_branch`, if it gives any, lists those to branch on one.
     pub fn new(
         graph: &'a Graph<'d>,
         skeleton: &'a Skeleton<'a>,
-        mut of_class: impl FnMut(Id) -> Vec<Way>,
+        mut of_class: impl FnMut(Id, &mut Vec<Way>),
         of_branch: impl Fn(Id) -> Option<Vec<Way>>,
     ) -> Self {
         let (order, terminators, banks) = Default::default();
-        let mut ways =
-            Ways { graph, skeleton, classes: vec![Class::default(); graph.size()], order, terminators, banks };
+        // With room for some branches and groups.
+        let mut classes = Vec::with_capacity(graph.size() + graph.size() / 4);
+        classes.resize_with(graph.size(), Class::default);
+        let mut ways = Ways { graph, skeleton, classes, order, terminators, banks };
         for (class, refined) in graph.refinements() {
             ways.at(class).ways.push(Way::free(Kind::Same, Some(refined), None));
         }
@@ -106,7 +117,6 @@ impl<'a, 'd> Ways<'a, 'd> {
             *due = Some(due.map_or(site, |due| skeleton.sites.common(due, site)));
         }
         ways.explore(&mut of_class);
-        ways.drop_impossible();
         ways.sort();
         ways
     }
@@ -160,121 +170,56 @@ impl<'a, 'd> Ways<'a, 'd> {
     }
 
     /// Asks only for the classes that something might need.
-    fn explore(&mut self, of_class: &mut impl FnMut(Id) -> Vec<Way>) {
+    fn explore(&mut self, of_class: &mut impl FnMut(Id, &mut Vec<Way>)) {
         let mut pending: Vec<Id> = self.demands().map(|(_, class)| class).collect();
+        let mut found = Vec::new();
         while let Some(class) = pending.pop() {
             if std::mem::replace(&mut self.at(class).rank, usize::MAX) == usize::MAX {
                 continue;
             }
             if usize::from(class) < self.graph.size() {
-                let nodes = self.graph.nodes(class);
-                let given = nodes.iter().filter_map(|node| match node.head {
-                    Head::Opaque(key) => Some(Way::free(Kind::Given(Value::from_u32(key)), None, node.site)),
-                    Head::Op(_) => None,
-                });
-                let found: Vec<Way> =
-                    given.chain(of_class(class).into_iter().filter_map(|way| self.pin(class, way))).collect();
-                self.at(class).ways.extend(found);
+                for node in self.graph.nodes(class) {
+                    if let Head::Opaque(key) = node.head {
+                        found.push(Way::free(Kind::Given(Value::from_u32(key)), None, node.site));
+                    }
+                }
+                of_class(class, &mut found);
+                found.retain_mut(|way| self.pin(class, way).is_some());
+                self.drop_outdone(class, &mut found);
+                self.at(class).ways.reserve_exact(found.len());
+                self.at(class).ways.append(&mut found);
             }
-            pending.extend(self.of(class).ways.iter().flat_map(Way::classes));
+            self.of(class).ways.iter().for_each(|way| pending.extend(way.classes()));
+        }
+    }
+
+    /// What only such ways read, such as a constant that fits the instruction, is then never looked at.
+    fn drop_outdone(&mut self, class: Id, ways: &mut Vec<Way>) {
+        let description = self.graph.description();
+        for at in (0..ways.len()).rev().filter(|_| description.search != Search::Dearest) {
+            // Of two that are alike, the first stays.
+            let is_outdone = |(other, way): (usize, &Way)| {
+                (other < at || way.cost < ways[at].cost) && way.outdoes(description, &ways[at])
+            };
+            if ways.iter().enumerate().any(is_outdone) {
+                let way = ways.remove(at);
+                if self.graph.is_traced() {
+                    self.at(class).outdone.insert(0, way);
+                }
+            }
         }
     }
 
     /// Gives a way that covers ops with effects the site of the last. It may repeat a read, but never a write.
-    fn pin(&self, class: Id, mut way: Way) -> Option<Way> {
+    fn pin(&self, class: Id, way: &mut Way) -> Option<()> {
         way.operands.iter_mut().for_each(|(operand, _)| *operand = self.graph.find(*operand));
-        let Kind::Compute(Instruction { sites: covered, .. }, _) = &way.kind else { return Some(way) };
+        let Kind::Compute(Instruction { sites: covered, .. }, _) = &way.kind else { return Some(()) };
         if !covered.is_empty() {
             let is_own = |site: Site| self.graph.nodes(class).iter().any(|node| node.site == Some(site));
             let repeats_write = covered.iter().any(|&site| self.skeleton.sites.is_observable(site) && !is_own(site));
             way.site = Some(self.skeleton.sites.span(covered).filter(|_| !repeats_write)?.1);
         }
-        Some(way)
-    }
-
-    /// Both by class.
-    fn readers(&self) -> (Vec<Readers>, Vec<Missing>) {
-        let mut readers = vec![Vec::new(); self.classes.len()];
-        for (class, Class { ways, .. }) in self.classes.iter().enumerate() {
-            for (at, way) in ways.iter().enumerate() {
-                way.classes().for_each(|operand| readers[usize::from(operand)].push((Id::from(class), at)));
-            }
-        }
-        (readers, self.classes.iter().map(|class| class.ways.iter().map(|way| way.operands.len()).collect()).collect())
-    }
-
-    fn drop_impossible(&mut self) {
-        let (readers, mut missing) = self.readers();
-        let mut possible: Vec<bool> = missing.iter().map(|ways| ways.contains(&0)).collect();
-        let mut pending: Vec<usize> = (0..possible.len()).filter(|&class| possible[class]).collect();
-        while let Some(class) = pending.pop() {
-            for &(reader, at) in &readers[class] {
-                let reader = usize::from(reader);
-                missing[reader][at] -= 1;
-                if missing[reader][at] == 0 && !std::mem::replace(&mut possible[reader], true) {
-                    pending.push(reader);
-                }
-            }
-        }
-        for class in &mut self.classes {
-            class.ways.retain(|way| way.classes().all(|operand| possible[usize::from(operand)]));
-        }
-    }
-
-    /// A class takes its turn once all its ways are ready. In a cycle, the class that is cheapest to reach gives up
-    /// those that are not. One that only waits for a cycle gives up nothing.
-    fn sort(&mut self) {
-        let (readers, mut missing) = self.readers();
-        let mut done = vec![false; self.classes.len()];
-        let components = super::cycles::components(&self.classes, &readers);
-        // The cost of the cheapest chain of ways that reaches each class.
-        let mut chains = vec![u64::MAX; self.classes.len()];
-        let turn = |ways: &Self, chains: &mut [u64], class: Id, at: usize, missing: &[usize]| {
-            let (way, index) = (&ways.of(class).ways[at], usize::from(class));
-            let chain = way.classes().map(|it| chains[usize::from(it)]).max().unwrap_or(0) + u64::from(way.cost);
-            chains[index] = chains[index].min(chain);
-            let is_ready = missing.iter().all(|&count| count == 0);
-            // One of the function's own values waits for a way like the one that it came with, which is available.
-            let is_safe = ways.of(class).due.is_none() || way.classes().all(|it| ways.age(it) < ways.age(class));
-            let cost = Some(Reverse(chains[index])).filter(|_| is_safe && !is_ready);
-            (is_ready, if is_ready { 0 } else { components[index] }, cost, Reverse(ways.age(class)), class)
-        };
-        let mut queue = BinaryHeap::new();
-        for (class, counts) in missing.iter().enumerate() {
-            let leaves = counts.iter().positions(|&count| count == 0);
-            queue.extend(leaves.map(|at| turn(self, &mut chains, class.into(), at, counts)));
-        }
-        while let Some((.., class)) = queue.pop() {
-            let index = usize::from(class);
-            if std::mem::replace(&mut done[index], true) {
-                continue;
-            }
-            let mut counts = missing[index].iter();
-            self.at(class).ways.retain(|_| counts.next() == Some(&0));
-            self.keep_available(class);
-            self.at(class).rank = self.order.len();
-            self.order.push(class);
-            for &(reader, at) in readers[index].iter().filter(|(reader, _)| !done[usize::from(*reader)]) {
-                let counts = &mut missing[usize::from(reader)];
-                counts[at] -= 1;
-                queue.extend((counts[at] == 0).then(|| turn(self, &mut chains, reader, at, counts)));
-            }
-        }
-    }
-
-    fn age(&self, class: Id) -> Id {
-        if usize::from(class) < self.graph.size() { self.graph.facts(class).age } else { class }
-    }
-
-    /// A rule that drops an operand leaves ways that mention values which do not exist wherever the class is needed.
-    fn keep_available(&mut self, class: Id) {
-        let sites = &self.skeleton.sites;
-        let ways = std::mem::take(&mut self.at(class).ways);
-        let timed: Vec<(Way, Site)> = ways.into_iter().filter_map(|way| self.ready(&way).map(|at| (way, at))).collect();
-        let earliest = timed.iter().map(|&(_, ready)| ready).reduce(|a, b| sites.common(a, b));
-        let Some(due) = self.of(class).due.or(earliest) else { return };
-        let class = self.at(class);
-        (class.ways, class.ready) = timed.into_iter().filter(|&(_, ready)| sites.dominates(ready, due)).unzip();
+        Some(())
     }
 
     /// The first site at which `way` can run, however its operands are computed.

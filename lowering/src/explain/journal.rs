@@ -18,7 +18,7 @@ use super::history::{Derivation, History};
 use super::why_not::{Attempt, Inquiry};
 use super::{Reason, Subject};
 use crate::Stage;
-use crate::egraph::{Extraction, Kind, Snapshot};
+use crate::egraph::{Extraction, Kind, Snapshot, Way};
 use crate::ir::{Block, Function, Location};
 
 /// The file of the made-up locations. No path holds a NUL.
@@ -137,6 +137,17 @@ fn verb(action: &Action) -> &'static str {
     }
 }
 
+/// How an alternative compares with what was chosen.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Verdict {
+    /// It gives one output of a group.
+    Partial,
+    /// What it would add to the function's cost.
+    Total(i128),
+    /// Another way reads no more and costs no more.
+    Outdone,
+}
+
 struct Recorder<'r, 'a, 'd> {
     stage: Stage,
     extraction: &'r mut Extraction<'a, 'd>,
@@ -203,23 +214,31 @@ impl<'r, 'a, 'd> Recorder<'r, 'a, 'd> {
             true => outputs.iter().map(|&(_, output)| output).collect_vec(),
             false => [class].into_iter().chain(self.refined.get(&class).into_iter().flatten().copied()).collect(),
         };
+        let listed = |verdict: Verdict, way: &Way| {
+            let origin = way.instruction().map(|it| origin(description, description.ops[it.op].origin));
+            (verdict, way.cost, way.spelling(description), origin.unwrap_or_default())
+        };
         let mut found = Vec::new();
         for rival in rivals {
             let choice = self.extraction.choice(rival);
             for at in (0..self.extraction.ways_of(rival).len()).filter(|&at| Some(at) != choice) {
-                let surcharge = (!is_group).then(|| self.extraction.surcharge(rival, at));
+                let verdict = if is_group { Verdict::Partial } else { Verdict::Total(self.extraction.surcharge(rival, at)) };
                 let way = self.extraction.behind(&self.extraction.ways_of(rival)[at]);
-                let origin = way.instruction().map(|it| origin(description, description.ops[it.op].origin));
-                found.push((surcharge, way.cost, way.spelling(description), origin.unwrap_or_default()));
+                found.push(listed(verdict, way));
             }
+            found.extend(self.extraction.outdone(rival).iter().map(|way| listed(if is_group { Verdict::Partial } else { Verdict::Outdone }, way)));
         }
         found.sort_by_key(|it| (it.0, it.1));
         // The same instruction with its operands exchanged is no alternative.
         let ways = self.extraction.ways_of(class);
         let chosen = self.extraction.choice(class).map(|choice| ways[choice].spelling(description));
         let distinct = found.into_iter().filter(|it| Some(&it.2) != chosen.as_ref()).unique_by(|it| it.2.clone());
-        let reasons = distinct.map(|(surcharge, cost, (op, immediates), origin)| {
-            let change = surcharge.map_or("for one output".into(), |it| format!("total {it:+}"));
+        let reasons = distinct.map(|(verdict, cost, (op, immediates), origin)| {
+            let change = match verdict {
+                Verdict::Partial => "for one output".into(),
+                Verdict::Total(surcharge) => format!("total {surcharge:+}"),
+                Verdict::Outdone => "never better".into(),
+            };
             Reason { stage: self.stage, text: format!("  over {op}{immediates}, cost {cost}, {change}"), origin }
         });
         let mut reasons = reasons.collect_vec();

@@ -117,7 +117,8 @@ impl Inquiry<'_, '_, '_> {
             return Some((Progress::Used, "it is chosen".into()));
         }
         let bids = ways.iter().enumerate().filter(|(_, way)| is_it(way)).map(|(at, way)| (at, way.cost)).collect_vec();
-        let (cost, rival) = (bids.iter().map(|&(_, cost)| cost).min()?, self.rival(class));
+        let outdone = self.extraction.outdone(class).iter().filter(|way| is_it(way)).map(|way| way.cost);
+        let (cost, rival) = (bids.iter().map(|&(_, cost)| cost).chain(outdone).min()?, self.rival(class));
         let surcharge = choice.and_then(|_| bids.iter().map(|&(at, _)| self.extraction.surcharge(class, at)).min());
         let change = surcharge.map(|it| format!("; with it the total would change by {it:+}")).unwrap_or_default();
         Some((Progress::Outbid, format!("cost: it matches at cost {cost}, but {rival}{change}")))

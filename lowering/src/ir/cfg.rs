@@ -45,6 +45,11 @@ impl Cfg {
             subtree: SecondaryMap::with_default((0, 1)),
             innermost: SecondaryMap::new(),
         };
+        let count = function.blocks.len();
+        cfg.predecessors.resize(count);
+        cfg.position.resize(count);
+        cfg.dominator.resize(count);
+        cfg.subtree.resize(count);
         for (position, &block) in cfg.order.iter().enumerate() {
             cfg.position[block] = position as u32;
             for edge in function.blocks[block].terminator.edges() {
@@ -59,8 +64,8 @@ impl Cfg {
 
     /// Where it has the choice, a branch's first target comes before its second.
     pub fn reverse_postorder(function: &Function) -> Vec<Block> {
-        let mut seen = SecondaryMap::<Block, bool>::new();
-        let mut order = Vec::new();
+        let mut seen = SecondaryMap::<Block, bool>::with_capacity(function.blocks.len());
+        let mut order = Vec::with_capacity(function.blocks.len());
         let successors = |block: Block| function.blocks[block].terminator.edges().iter();
         let mut stack = vec![(Block::ENTRY, successors(Block::ENTRY))];
         seen[Block::ENTRY] = true;

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
-use tdgen::model::{Datum, Type};
+use tdgen::model::{CoreOp, Datum, Type};
 use tdgen::{Description, semantics};
 
 use super::{Function, Inst, Value};
@@ -12,7 +12,7 @@ pub struct Constants(SecondaryMap<Value, Option<i128>>);
 impl Constants {
     /// Finds most when definitions come before their uses.
     pub fn new(description: &Description, function: &Function) -> Constants {
-        let mut constants = Constants(SecondaryMap::new());
+        let mut constants = Constants(SecondaryMap::with_capacity(function.values.len()));
         function.insts().for_each(|inst| constants.fold(description, function, inst));
         constants
     }
@@ -32,7 +32,10 @@ impl Constants {
     }
 
     fn folded(&self, description: &Description, function: &Function, inst: &Inst, ty: Type) -> Option<i128> {
-        (ty.is_int() && !ty.is_vector()).then_some(())?;
+        (ty.is_int() && !ty.is_vector() && inst.operands.iter().all(|&it| self.0[it].is_some())).then_some(())?;
+        if description.is(inst.op, CoreOp::Const) {
+            return Some(ty.signed(inst.immediates.first()?.int()?));
+        }
         let known = inst.operands.iter().map(|&it| Some((function.values[it], Datum::Int(self.0[it]?))));
         let known: SmallVec<[(Type, Datum); 3]> = known.collect::<Option<_>>()?;
         let known: SmallVec<[(Type, &Datum); 3]> = known.iter().map(|(ty, datum)| (*ty, datum)).collect();

@@ -25,7 +25,8 @@ impl<'a> Editor<'a> {
     /// Empties `block`, moves to it, and returns what it held.
     pub fn open(&mut self, block: Block) -> Vec<Inst> {
         self.go_to(block);
-        std::mem::take(&mut self.function.blocks[block].insts)
+        let insts = &mut self.function.blocks[block].insts;
+        std::mem::replace(insts, Vec::with_capacity(insts.len()))
     }
 
     pub fn ty(&self, value: Value) -> Type {

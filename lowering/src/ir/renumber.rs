@@ -9,7 +9,10 @@ use super::{Block, Cfg, Function};
 impl Function {
     /// Keeps the blocks in `order`, which starts with the entry and holds the target of each of their edges.
     pub fn reorder_blocks(&mut self, order: &[Block]) {
-        let mut old = mem::take(&mut self.blocks);
+        if order.iter().copied().eq(self.blocks.keys()) {
+            return;
+        }
+        let mut old = mem::replace(&mut self.blocks, PrimaryMap::with_capacity(order.len()));
         let mut renamed = SecondaryMap::with_default(Block::ENTRY);
         for &block in order {
             renamed[block] = self.blocks.push(mem::take(&mut old[block]));
@@ -28,7 +31,8 @@ impl Function {
 
     /// Numbers the values in the order of their definitions, so that no later stage sees how they came to be.
     pub fn renumber_values(&mut self) {
-        let old = mem::replace(&mut self.values, PrimaryMap::new());
+        let old = mem::take(&mut self.values);
+        self.values.reserve(old.len());
         let mut renamed = SecondaryMap::<_, Option<_>>::with_capacity(old.len());
         for block in self.blocks.values_mut() {
             for value in block.parameters.iter_mut().chain(block.insts.iter_mut().flat_map(|inst| &mut inst.results)) {

@@ -3,7 +3,6 @@
 use std::sync::{PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
-use tdgen::Description;
 use tdgen::model::{CoreOp, Datum, Type};
 use tdgen::selection::Use;
 
@@ -13,14 +12,14 @@ use crate::ir::{Function, Inst};
 /// What a call to a library counts for.
 const CALL: u32 = 10;
 
-pub struct Estimator<'d> {
-    tables: Tables<'d>,
+pub struct Estimator<'a, 'd> {
+    tables: &'a Tables<'d>,
     counts: RwLock<FxHashMap<Use, Option<u32>>>,
 }
 
-impl<'d> Estimator<'d> {
-    pub fn new(description: &'d Description) -> Self {
-        Estimator { tables: Tables::new(description), counts: RwLock::default() }
+impl<'a, 'd> Estimator<'a, 'd> {
+    pub fn new(tables: &'a Tables<'d>) -> Self {
+        Estimator { tables, counts: RwLock::default() }
     }
 
     /// `None` if the op cannot be made legal. The answer does not depend on the function that it stands in.
@@ -34,7 +33,7 @@ impl<'d> Estimator<'d> {
     }
 
     fn legalize(&self, function: &Function, used: &Use) -> Outcome<Vec<Inst>> {
-        let mut legalizer = Legalizer::new(&self.tables, function);
+        let mut legalizer = Legalizer::new(self.tables, function);
         let operand = |(ty, constant): &(Type, Option<Datum>)| match constant {
             Some(constant) => legalizer.constant(*ty, constant.clone()),
             None => legalizer.fresh(*ty),

@@ -42,13 +42,13 @@ impl Parts {
     }
 }
 
-/// What all the functions of a module share.
-pub(super) struct Tables<'d> {
-    coverage: Coverage<'d>,
+/// What all the functions of a module share, from `simplify` to `select`.
+pub struct Tables<'d> {
+    pub coverage: Coverage<'d>,
     rows: SecondaryMap<OpId, Vec<&'d LegalizeRow>>,
     /// Set when it matters only whether ops can be made legal: those that rows have been seen to, padded or not.
-    pub reached: Option<RwLock<FxHashSet<(Use, bool)>>>,
-    pub max_failures: u32,
+    pub(super) reached: Option<RwLock<FxHashSet<(Use, bool)>>>,
+    pub(super) max_failures: u32,
 }
 
 impl<'d> Tables<'d> {

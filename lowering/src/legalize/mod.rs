@@ -24,22 +24,22 @@ mod weave;
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use tdgen::Description;
 use tdgen::model::{CoreOp, Type};
 
 pub use self::estimate::Estimator;
-use self::legalizer::{Legalizer, Parts, Stuck, Tables};
+pub use self::legalizer::Tables;
+use self::legalizer::{Legalizer, Parts, Stuck};
 use crate::ir::{Block, BlockData, Edge, Function, Inst, Module, Terminator, Value};
 use crate::{Activity, Error, Hooks, Result, Stage};
 
-pub fn run(description: &Description, module: &mut Module, hooks: &Hooks) -> Result<()> {
+pub fn run(tables: &Tables, module: &mut Module, hooks: &Hooks) -> Result<()> {
+    let description = tables.description();
     exchange::run(description, module)?;
-    let tables = Tables::new(description);
     let globals = module.globals.iter().map(|global| (&*global.name, global)).collect();
     let called = module
         .functions
         .par_iter_mut()
-        .map(|function| legalize(&tables, &globals, function, hooks))
+        .map(|function| legalize(tables, &globals, function, hooks))
         .collect::<Vec<_>>();
     let mut library = IndexMap::new();
     for function in called.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {

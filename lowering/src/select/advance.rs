@@ -3,6 +3,8 @@
 //! The later readers of the old pointer then read the new one, with their offsets changed to match. Two instructions
 //! are known to do the same when their meanings unfold to the same terms, so no description has to pair them up.
 
+use std::sync::{Mutex, PoisonError};
+
 use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -22,7 +24,8 @@ type Term = (Option<usize>, i64);
 
 #[derive(PartialEq, Eq, Hash)]
 enum Node {
-    Given(Value),
+    /// An operand, by its position.
+    Given(usize),
     Apply(OpId, SmallVec<[Term; 3]>, SmallVec<[Datum; 1]>, Option<Type>),
 }
 
@@ -38,12 +41,33 @@ struct Unfolder<'a> {
     effects: Vec<Term>,
 }
 
+/// An access: its op, immediates and types, where its pointer is, and how far that is to move.
+type Question = (OpId, SmallVec<[Datum; 1]>, SmallVec<[Type; 3]>, usize, i64);
+
+pub(super) struct Forms {
+    /// The ops that access memory and overwrite an operand with their last result.
+    ops: Vec<OpId>,
+    /// The op and the immediates that also advance the pointer.
+    answers: Mutex<FxHashMap<Question, Option<Form>>>,
+}
+
+type Form = (OpId, SmallVec<[Datum; 1]>);
+
+impl Forms {
+    pub fn new(description: &Description) -> Forms {
+        let advances = |&(id, op): &(OpId, &Op)| {
+            let is_tied = op.signature.results.last().is_some_and(|port| port.tied.is_some());
+            is_tied && (op.effects.reads || op.effects.writes) && op.meaning.is_some() && description.is_available(id)
+        };
+        Forms { ops: description.ops.iter().filter(advances).map(|(id, _)| id).collect(), answers: Mutex::default() }
+    }
+}
+
 struct Advancer<'a> {
     description: &'a Description,
     function: &'a Function,
     addresses: Addresses<'a>,
-    /// The ops that access memory and overwrite an operand with their last result.
-    advancing: Vec<OpId>,
+    advancing: &'a Forms,
     /// Where each value is defined, unless a terminator reads it.
     homes: SecondaryMap<Value, Option<Block>>,
     /// The bases from which something is loaded.
@@ -51,23 +75,18 @@ struct Advancer<'a> {
     /// Those of all blocks, in order. An addition that has been absorbed is `None`.
     insts: Vec<(Block, Option<Inst>)>,
     /// The positions that read each value, in order.
-    readers: SecondaryMap<Value, Vec<usize>>,
+    readers: SecondaryMap<Value, SmallVec<[usize; 2]>>,
     /// The positions of each block's additions to each base.
     additions: FxHashMap<(Block, Value), Vec<usize>>,
 }
 
 /// Needs blocks in reverse postorder.
-pub(super) fn run(description: &Description, function: &mut Function) {
-    let advances = |&(id, op): &(OpId, &Op)| {
-        let is_tied = op.signature.results.last().is_some_and(|port| port.tied.is_some());
-        is_tied && (op.effects.reads || op.effects.writes) && op.meaning.is_some() && description.is_available(id)
-    };
-    let advancing: Vec<OpId> = description.ops.iter().filter(advances).map(|(id, _)| id).collect();
-    if advancing.is_empty() || description.gpu().is_some() {
+pub(super) fn run(description: &Description, advancing: &Forms, function: &mut Function) {
+    if advancing.ops.is_empty() || description.gpu().is_some() {
         return;
     }
     let (addresses, mut homes) = (Addresses::new(description, function), SecondaryMap::new());
-    let mut insts = Vec::new();
+    let mut insts = Vec::with_capacity(function.insts().count());
     for (block, data) in &mut function.blocks {
         data.definitions().for_each(|value| homes[value] = Some(block));
         data.terminator.uses().for_each(|value| homes[value] = None);
@@ -139,10 +158,19 @@ impl Advancer<'_> {
 
     /// An instruction that does what `access` does, and also gives `sum`, which is `pointer + step`.
     fn advancing_form(&self, access: &Inst, pointer: Value, sum: Value, step: i64) -> Option<Inst> {
+        let position = access.operands.iter().position(|&it| it == pointer)?;
+        let types = access.operands.iter().chain(&access.results).map(|&it| self.function.values[it]).collect();
+        let results: SmallVec<[Value; 1]> = access.results.iter().copied().chain([sum]).collect();
+        let mut answers = self.advancing.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let answer = answers.entry((access.op, access.immediates.clone(), types, position, step));
+        let (op, immediates) = answer.or_insert_with(|| self.find_form(access, position, &results, step)).clone()?;
+        Some(Inst { op, immediates, results, ..access.clone() })
+    }
+
+    fn find_form(&self, access: &Inst, position: usize, results: &[Value], step: i64) -> Option<Form> {
         let mut unfolder = Unfolder::new(self.description);
         let operands = unfolder.given(&access.operands);
         let mut wanted = unfolder.unfold(self.function, access, &operands)?;
-        let position = access.operands.iter().position(|&it| it == pointer)?;
         wanted.results.push((operands[position].0, step));
         let (own, kept) = (&self.description.ops[access.op], access.immediates.len().saturating_sub(1));
         let with_step = access.immediates[..kept].iter().cloned().chain([Datum::Int(step.into())]).collect();
@@ -155,17 +183,17 @@ impl Advancer<'_> {
                 && self.description.ops[id].effects == own.effects
                 && ports.zip(own.signature.ports()).all(|(a, b)| a.class == b.class)
         };
-        let results: SmallVec<[Value; 1]> = access.results.iter().copied().chain([sum]).collect();
-        let forms = self.advancing.iter().filter(is_alike).flat_map(|&op| choices.iter().map(move |it| (op, it)));
+        let forms = self.advancing.ops.iter().filter(is_alike).flat_map(|&op| choices.iter().map(move |it| (op, it)));
         let forms = forms.filter(|(op, it)| self.description.ops[*op].signature.immediates.len() == it.len());
         forms
             .map(|(op, immediates)| Inst {
                 op,
                 immediates: immediates.clone(),
-                results: results.clone(),
+                results: results.into(),
                 ..access.clone()
             })
             .find(|form| unfolder.unfold(self.function, form, &operands).is_some_and(|it| it.equals(&wanted)))
+            .map(|form| (form.op, form.immediates))
     }
 
     /// `reader`, with `sum` for `pointer`.
@@ -196,7 +224,7 @@ impl<'a> Unfolder<'a> {
     }
 
     fn given(&mut self, values: &[Value]) -> SmallVec<[Term; 3]> {
-        values.iter().map(|&value| (Some(self.nodes.insert_full(Node::Given(value)).0), 0)).collect()
+        (0..values.len()).map(|at| (Some(self.nodes.insert_full(Node::Given(at)).0), 0)).collect()
     }
 
     /// `None` also if the instruction is not well formed.

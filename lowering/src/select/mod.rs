@@ -9,14 +9,14 @@ mod segments;
 mod transfers;
 mod units;
 
-use rustc_hash::FxHashSet;
-use tdgen::Description;
+use std::sync::OnceLock;
+
 use tdgen::graph::{Budget, Graph, Id};
 use tdgen::model::{Op, Port, Type};
 use tdgen::selection::{Coverage, Instruction, Selector};
 
 use self::units::{Units, Untouched};
-use crate::egraph::{Banks, Skeleton, Way, Ways};
+use crate::egraph::{Banks, Skeleton, Structures, Way, Ways};
 use crate::ir::{Function, Module};
 use crate::pipeline::each_function;
 use crate::{Error, Hooks, Result, Stage};
@@ -24,64 +24,72 @@ use crate::{Error, Hooks, Result, Stage};
 /// With this, only the rules that make the function selectable run.
 const NO_BUDGET: Budget = Budget { rounds: 0, nodes: 0 };
 
-pub fn run(description: &Description, module: &mut Module, hooks: &Hooks) -> Result<()> {
+/// What all the functions of a module share.
+struct Target<'a, 'd> {
+    selector: &'a Selector<'d>,
+    hooks: &'a Hooks<'a>,
+    structures: Structures,
+    advancing: advance::Forms,
+    /// Of each op, once it has been asked for.
+    costs: Vec<OnceLock<u32>>,
+}
+
+pub fn run(selector: &Selector, module: &mut Module, hooks: &Hooks) -> Result<()> {
+    let description = selector.description;
     if description.code_object().is_some() {
         segments::lay_out(description, module)?;
     }
-    let mut selector = Selector::new(description);
-    selector.rules.is_traced = hooks.journal.is_some();
-    each_function(module, |function| select(&selector, function, hooks))
+    let (advancing, costs) = (advance::Forms::new(description), vec![OnceLock::new(); description.ops.len()]);
+    let target = Target { selector, hooks, structures: Structures::default(), advancing, costs };
+    each_function(module, |function| select(&target, function))
 }
 
-fn select(selector: &Selector, function: &mut Function, hooks: &Hooks) -> Result<()> {
+fn select(target: &Target, function: &mut Function) -> Result<()> {
+    let selector = target.selector;
     function.sort_blocks();
     let units = Units::new(selector.description, function)?;
-    let cover = |budget| cover(selector, function, &units, budget, hooks);
+    let cover = |budget| cover(target, function, &units, budget);
     *function = cover(Budget::for_graph).or_else(|_| cover(|_| NO_BUDGET))?;
     transfers::insert(selector, function, &units.homes)?;
     flags::recompute(selector.description, function);
-    advance::run(selector.description, function);
+    advance::run(selector.description, &target.advancing, function);
     Ok(())
 }
 
-fn cover(
-    selector: &Selector,
-    function: &Function,
-    units: &Units,
-    budget: fn(&Graph) -> Budget,
-    hooks: &Hooks,
-) -> Result<Function> {
-    let description = selector.description;
+fn cover(target: &Target, function: &Function, units: &Units, budget: fn(&Graph) -> Budget) -> Result<Function> {
+    let (Target { selector, hooks, .. }, description) = (target, target.selector.description);
     let (skeleton, mut graph) = Skeleton::new(&selector.rules, function, false);
     let untouched = Untouched::new(description, &skeleton);
     let limit = Coverage::MAX_NODES * graph.node_count();
     graph.saturate(budget(&graph));
     for round in 0.. {
-        let way_of = |instruction, result| hooks.priced(Stage::Select, &graph, way_of(&graph, instruction, result));
+        let way_of = |instruction, result| target.way_of(&graph, instruction, result);
         let uniform = units.uniform_classes(&graph, &skeleton);
+        let mut is_read = vec![false; graph.size()];
         let read = function.blocks.values().flat_map(|block| block.uses());
-        let read: FxHashSet<Id> = read.map(|value| graph.find(skeleton.class(value))).collect();
+        read.for_each(|value| is_read[usize::from(graph.find(skeleton.class(value)))] = true);
         let is_uniform = |class: Id| uniform[usize::from(graph.find(class))];
-        let forms = |instruction: Instruction| match untouched.allows(description, &skeleton, &instruction) {
-            true => selector.forms(&graph, instruction, &is_uniform),
-            false => Vec::new(),
+        let forms = |instruction: Instruction, take: &mut dyn FnMut(Instruction)| {
+            if untouched.allows(description, &skeleton, &instruction) {
+                selector.forms(&graph, instruction, &is_uniform, take);
+            }
         };
-        let ways_of = |(instruction, at)| forms(instruction).into_iter().map(move |form| way_of(form, at));
-        let of_class = |class: Id| {
-            // An instruction that is there for its effect stands for an op with a result only if nothing reads that.
-            let suffices = |it: &Instruction| !it.results.is_empty() || !read.contains(&class);
-            let mut ways = Vec::new();
-            selector.candidates(&graph, class, |it, at| {
-                if suffices(&it) {
-                    ways.extend(ways_of((it, at)))
+        let of_class = |class: Id, ways: &mut Vec<Way>| {
+            selector.candidates(&graph, class, |instruction, at| {
+                // An instruction that is there for its effect stands for an op with a result only if nothing reads that.
+                if !instruction.results.is_empty() || !is_read[usize::from(class)] {
+                    forms(instruction, &mut |form| ways.push(way_of(form, at)));
                 }
             });
-            ways
         };
         let branches = |class: Id| {
             let fits =
                 |it: &Instruction| !(is_uniform(class) && description.is_divergent_branch(&description.ops[it.op]));
-            selector.branches(&graph, class).into_iter().filter(fits).flat_map(|it| ways_of((it, 0))).collect()
+            let mut ways = Vec::new();
+            for branch in selector.branches(&graph, class).into_iter().filter(fits) {
+                forms(branch, &mut |form| ways.push(way_of(form, 0)));
+            }
+            ways
         };
         let of_branch = |class: Id| description.values().is_none().then(|| branches(class));
         let ways = Ways::new(&graph, &skeleton, of_class, of_branch);
@@ -89,7 +97,7 @@ fn cover(
             let ways = ways.with_banks(Banks::new(selector, units.homes.clone()), is_uniform);
             let Some(mut extraction) = hooks.extract(Stage::Select, ways) else { break };
             extraction.avoid_copies();
-            extraction.fuse(selector, forms, way_of);
+            extraction.fuse(selector, &target.structures, forms, way_of);
             let Some(selected) = hooks.place(Stage::Select, extraction) else { break };
             return Ok(selected);
         };
@@ -103,19 +111,20 @@ fn cover(
     Err(Error::new(&function.location, format!("found no order for the instructions of `{}`", function.name)))
 }
 
-fn way_of(graph: &Graph, instruction: Instruction, result: usize) -> Way {
-    let description = graph.description();
-    let op @ Op { signature, asm, .. } = &description.ops[instruction.op];
-    let class_of = |port: Option<&Port>, ty: Option<Type>| {
-        port.and_then(|port| port.class).or_else(|| description.default_class(ty?))
-    };
-    let register_class = class_of(signature.results.get(result), instruction.results.get(result).copied());
-    // Poison takes no instruction.
-    let is_free = asm.is_none() && instruction.operands.is_empty();
-    let cost = if is_free { 0 } else { description.cost(op) };
-    let mut way = Way { register_class, ..Way::new(instruction, result, cost) };
-    for (at, (operand, wanted)) in way.operands.iter_mut().enumerate() {
-        *wanted = class_of(signature.operands.get(at), graph.facts(*operand).ty);
+impl Target<'_, '_> {
+    fn way_of(&self, graph: &Graph, instruction: Instruction, result: usize) -> Way {
+        let description = graph.description();
+        let op @ Op { signature, asm, .. } = &description.ops[instruction.op];
+        let class_of = |port: Option<&Port>, ty: Option<Type>| description.class_at(port, ty?);
+        let register_class = class_of(signature.results.get(result), instruction.results.get(result).copied());
+        // Poison takes no instruction.
+        let is_free = asm.is_none() && instruction.operands.is_empty();
+        let cost = self.costs[instruction.op.as_u32() as usize].get_or_init(|| description.cost(op));
+        let mut way = Way::new(instruction, result, if is_free { 0 } else { *cost });
+        way.register_class = register_class;
+        for (at, (operand, wanted)) in way.operands.iter_mut().enumerate() {
+            *wanted = class_of(signature.operands.get(at), graph.facts(*operand).ty);
+        }
+        self.hooks.priced(Stage::Select, graph, way)
     }
-    way
 }

@@ -3,8 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use tdgen::Description;
-use tdgen::model::{CoreOp, Port, RegisterClassId, Type};
+use tdgen::model::{CoreOp, RegisterClassId, Type};
 use tdgen::selection::Selector;
 
 use super::units::Homes;
@@ -19,7 +18,7 @@ pub(super) fn insert(selector: &Selector, function: &mut Function, homes: &Homes
         for inst in &block.insts {
             for (at, &value) in inst.results.iter().enumerate() {
                 held[value] =
-                    class(description, description.ops[inst.op].signature.results.get(at), function.values[value]);
+                    description.class_at(description.ops[inst.op].signature.results.get(at), function.values[value]);
             }
         }
     }
@@ -54,7 +53,7 @@ pub(super) fn insert(selector: &Selector, function: &mut Function, homes: &Homes
         }
     }
 
-    for block in blocks.values_mut() {
+    for block in blocks.values_mut().filter(|block| block.definitions().any(|value| !moved[value].is_empty())) {
         let transfers = |defined: &[Value], location: &Location| -> Result<Vec<Inst>> {
             let copies =
                 defined.iter().flat_map(|&value| moved[value].iter().map(move |&(to, copy)| (value, to, copy)));
@@ -72,10 +71,6 @@ pub(super) fn insert(selector: &Selector, function: &mut Function, homes: &Homes
     Ok(())
 }
 
-fn class(description: &Description, port: Option<&Port>, ty: Type) -> Option<RegisterClassId> {
-    port.and_then(|port| port.class).or_else(|| description.default_class(ty))
-}
-
 fn transfer(
     selector: &Selector,
     ty: Type,
@@ -86,8 +81,8 @@ fn transfer(
     let description = selector.description;
     let op = selector.transfers(ty).find(|&op| {
         let signature = &description.ops[op].signature;
-        class(description, signature.operands.first(), ty) == from
-            && class(description, signature.results.first(), ty) == Some(to)
+        description.class_at(signature.operands.first(), ty) == from
+            && description.class_at(signature.results.first(), ty) == Some(to)
     });
     let op = op.ok_or_else(|| {
         let message = format!(

@@ -1,12 +1,13 @@
 //! Roughly what an op will cost on the target, once it is legal.
 
+use itertools::Itertools;
 use tdgen::Description;
 use tdgen::graph::{Graph, Id, Node};
 use tdgen::model::{CoreOp, OpId, Type};
 use tdgen::selection::Use;
 
 use crate::ir::Function;
-use crate::legalize::Estimator;
+use crate::legalize::{Estimator, Tables};
 
 const INSTRUCTION: u32 = 10;
 const MULTIPLICATION: u32 = 15;
@@ -15,15 +16,16 @@ const DIVISION: u32 = 100;
 /// For what usually disappears into another instruction: a constant, or a constant offset.
 const NEARLY_FREE: u32 = 1;
 
-pub(super) struct Costs<'d> {
+pub(super) struct Costs<'a, 'd> {
     description: &'d Description,
     /// Without a target, every idiom is welcome.
-    estimator: Option<Estimator<'d>>,
+    estimator: Option<Estimator<'a, 'd>>,
 }
 
-impl<'d> Costs<'d> {
-    pub fn new(description: &'d Description) -> Self {
-        Costs { description, estimator: description.target().map(|_| Estimator::new(description)) }
+impl<'a, 'd> Costs<'a, 'd> {
+    pub fn new(tables: &'a Tables<'d>) -> Self {
+        let description = tables.description();
+        Costs { description, estimator: description.target().map(|_| Estimator::new(tables)) }
     }
 
     pub fn of_node(&self, function: &Function, graph: &Graph, node: &Node) -> u32 {
@@ -31,7 +33,7 @@ impl<'d> Costs<'d> {
         let Some(id) = node.op() else { return 0 };
         let op = &self.description.ops[id];
         let types = || node.operands.iter().filter_map(|&operand| graph.facts(operand).ty).chain(node.ty);
-        let widest = types().map(|ty| self.registers(ty)).max().unwrap_or(1);
+        let widest = types().dedup().map(|ty| self.registers(ty)).max().unwrap_or(1);
         let is_vector = types().any(Type::is_vector);
         let has_mask = types().any(Type::is_mask);
         let is_zero = |operand: &Id| graph.facts(*operand).splat() == Some(0);

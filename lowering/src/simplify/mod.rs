@@ -24,7 +24,7 @@ pub use branches::run as tidy_branches;
 pub use dialects::lower_dialects;
 pub use loops::rotate::run as rotate_loops;
 use tdgen::Description;
-use tdgen::graph::{Budget, Graph, Id, RuleSet};
+use tdgen::graph::{Budget, Id, RuleSet};
 use tdgen::model::DialectId;
 use tdgen::selection::Instruction;
 
@@ -33,13 +33,15 @@ use self::loops::{count_down, invariants, partial, peel, rotate, unroll};
 use self::memory::{Memory, versions};
 use crate::egraph::{Skeleton, Way, Ways};
 use crate::ir::{Function, Module};
+use crate::legalize::Tables;
 use crate::pipeline::each_function;
 use crate::{Hooks, Result, Stage};
 
-pub fn run(description: &Description, module: &mut Module, hooks: &Hooks) -> Result<()> {
+pub fn run(tables: &Tables, module: &mut Module, hooks: &Hooks) -> Result<()> {
+    let description = tables.description();
     dialects::lower_to_target(description, module)?;
     inline::run(description, module)?;
-    let (mut rules, costs) = (RuleSet::portable(description), Costs::new(description));
+    let (mut rules, costs) = (RuleSet::portable(description), Costs::new(tables));
     rules.is_traced = hooks.journal.is_some();
     each_function(module, |function| {
         launch::run(description, function);
@@ -89,7 +91,8 @@ pub fn run(description: &Description, module: &mut Module, hooks: &Hooks) -> Res
 
 /// The e-graph alone, with the rules of one dialect.
 pub fn apply_rules(description: &Description, module: &mut Module, dialect: DialectId, hooks: &Hooks) -> Result<()> {
-    let (rules, costs) = (RuleSet::of(description, |rule| rule.dialect == dialect), Costs::new(description));
+    let tables = Tables::new(description);
+    let (rules, costs) = (RuleSet::of(description, |rule| rule.dialect == dialect), Costs::new(&tables));
     each_function(module, |function| {
         if let Some(rewritten) = rewrite(&rules, &costs, function, hooks) {
             *function = rewritten;
@@ -135,12 +138,11 @@ fn finish_for_cpu(description: &Description, function: &mut Function) {
 fn rewrite(rules: &RuleSet, costs: &Costs, function: &Function, hooks: &Hooks) -> Option<Function> {
     let (skeleton, mut graph) = Skeleton::new(rules, function, true);
     graph.saturate(Budget::for_graph(&graph));
-    let priced = |way| hooks.priced(Stage::Simplify, &graph, way);
-    let of_class = |class| own_nodes(function, &graph, costs, class).into_iter().map(priced).collect();
+    let of_class = |class: Id, ways: &mut Vec<Way>| {
+        for node in graph.useful_nodes(class) {
+            let way = Instruction::of_node(&graph, node).map(|it| Way::new(it, 0, costs.of_node(function, &graph, node)));
+            ways.extend(way.map(|way| hooks.priced(Stage::Simplify, &graph, way)));
+        }
+    };
     hooks.place(Stage::Simplify, hooks.extract(Stage::Simplify, Ways::new(&graph, &skeleton, of_class, |_| None))?)
-}
-
-fn own_nodes(function: &Function, graph: &Graph, costs: &Costs, class: Id) -> Vec<Way> {
-    let way = |node| Some(Way::new(Instruction::of_node(graph, node)?, 0, costs.of_node(function, graph, node)));
-    graph.useful_nodes(class).iter().filter_map(way).collect()
 }

@@ -28,13 +28,13 @@ pub(crate) fn is_wanted(description: &Description) -> bool {
     description.target().is_some_and(|target| target.structured)
 }
 
-pub(crate) fn run(description: &Description, module: &mut Module) -> Result<()> {
+pub(crate) fn run(coverage: &Coverage, module: &mut Module) -> Result<()> {
+    let description = coverage.selector.description;
     if !is_wanted(description) {
         return Ok(());
     }
-    let coverage = Coverage::new(description);
     each_function(module, |function| {
-        restructure(description, &coverage, function);
+        restructure(description, coverage, function);
         Ok(())
     })
 }

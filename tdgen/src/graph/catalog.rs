@@ -68,7 +68,8 @@ impl<'d> Catalog<'d> {
     #[inline]
     pub fn shape(&self, entry: EntryId) -> &Shape<'d> {
         let Entry { source, shape, .. } = &self.entries[entry];
-        shape.get_or_init(|| Shape::new(self.description, source.term()))
+        let kind = || if let Source::Rule(rule) = source { Some(rule.kind) } else { None };
+        shape.get_or_init(|| Shape::new(self.description, source.term(), kind()))
     }
 
     pub fn borrow_memory(&self) -> (Labels, Automaton<'d>) {

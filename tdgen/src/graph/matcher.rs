@@ -8,7 +8,7 @@ use std::cell::RefMut;
 use smallvec::SmallVec;
 
 use super::automaton::{Automaton, Particulars, Reading, Seen, StateId};
-use super::catalog::{EntryId, Purpose, Source};
+use super::catalog::{EntryId, Purpose};
 use super::node::Ops;
 use super::shape::{Apply, Shape, Step};
 use super::{Graph, Head, Id, Node, Site};
@@ -57,7 +57,7 @@ pub(super) struct Matcher<'a, 'd> {
 impl<'d> Graph<'d> {
     /// Adds the matches at a node of each entry for `purpose`.
     pub(crate) fn matches_at(&self, purpose: Purpose, node: &Node, found: &mut Vec<Match>) {
-        Matcher::new(self, found).at_node(purpose, node, |_, _| true);
+        Matcher::new(self, found).at_node(purpose, node, |_| true);
     }
 
     /// Whether any entry for `purpose` fits the types of the node and the ops below it.
@@ -75,7 +75,7 @@ impl<'d> Graph<'d> {
             matcher.step(0, state);
         };
         if let Some(earlier) = earlier {
-            (matcher.values, matcher.sites) = (earlier.values.clone(), earlier.sites.clone());
+            (matcher.values, matcher.sites) = (SmallVec::from_slice(&earlier.values), SmallVec::from_slice(&earlier.sites));
             matcher.begin(entry, self.catalog.shape(entry));
             return run(&mut matcher, earlier.state);
         }
@@ -107,22 +107,22 @@ impl<'a, 'd> Matcher<'a, 'd> {
         self.found.len()
     }
 
-    pub fn at_node(&mut self, purpose: Purpose, node: &Node, is_worth_trying: impl Fn(Source, &Shape) -> bool) {
+    pub fn at_node(&mut self, purpose: Purpose, node: &Node, is_worth_trying: impl Fn(&Shape) -> bool) {
         let Graph { catalog, labels, .. } = self.graph;
         for at in self.automaton.at_root(catalog, labels, (purpose, node.typing, self.graph.ops_below(node))) {
             let (entry, state) = self.automaton.starts[at];
             let shape = catalog.shape(entry);
             if let Step::Apply(root) = &shape.steps[0]
-                && is_worth_trying(catalog.entries[entry].source, shape)
+                && is_worth_trying(shape)
             {
                 self.begin(entry, shape);
-                self.apply(0, root, node, state, root.pattern.immediates.is_empty());
+                self.apply(0, root, node, state, !root.has_immediates);
             }
         }
     }
 
     fn begin(&mut self, entry: EntryId, shape: &'a Shape<'d>) {
-        self.is_instruction = matches!(self.graph.catalog.entries[entry].source, Source::Output(..));
+        self.is_instruction = shape.rule.is_none();
         (self.entry, self.steps, self.fuel) = (entry, &shape.steps, MAX_STEPS);
         if self.goals.len() < shape.steps.len() {
             self.goals.resize(shape.steps.len(), Goal::Skipped);
@@ -149,7 +149,7 @@ impl<'a, 'd> Matcher<'a, 'd> {
                 Some(bound) if bound == class => self.step(at + 1, state),
                 Some(_) => {}
                 None => {
-                    let mut typed = || self.see(at, state, Seen::Value(self.graph.facts(class).ty?));
+                    let mut typed = || self.see(at, state, Seen::Value(self.graph.nodes(class).first()?.typing));
                     let Some(state) = (if is_typed { Some(state) } else { typed() }) else { return };
                     self.values[slot] = Some(class);
                     self.step(at + 1, state);
@@ -166,7 +166,7 @@ impl<'a, 'd> Matcher<'a, 'd> {
                 }
                 let is_constant = apply.core == Some(CoreOp::Const);
                 let nodes = if is_constant { self.graph.useful_nodes(class) } else { self.graph.nodes(class) };
-                for node in nodes.iter().filter(|node| node.head == Head::Op(apply.pattern.op)) {
+                for node in nodes.iter().filter(|node| node.head == Head::Op(apply.op)) {
                     self.apply(at, apply, node, state, false);
                 }
             }

@@ -46,7 +46,7 @@ impl<'d> Graph<'d> {
         // For each class, the news of itself and of the levels below it.
         let mut news: Vec<Levels> = Vec::new();
         for _ in 0..budget.rounds {
-            let firings = self.search(&pending, |node, _, shape| {
+            let firings = self.search(&pending, |node, shape| {
                 let meets = |news: &Levels| news.iter().zip(shape.levels).any(|(news, level)| news.meets(level));
                 node.is_fresh || node.operands.iter().filter_map(|&it| news.get(usize::from(it))).any(meets)
             });
@@ -69,14 +69,13 @@ impl<'d> Graph<'d> {
     /// Applies every rule that matches one of `classes`, whatever it costs. Returns whether that changed the graph.
     pub fn rewrite_once(&mut self, classes: &[Id]) -> bool {
         let refinements = self.refinements.len();
-        self.fire(self.search(classes, |_, _, _| true), usize::MAX);
+        self.fire(self.search(classes, |_, _| true), usize::MAX);
         !self.changed.is_empty() || self.refinements.len() > refinements
     }
 
     /// What the first `refine` rule that matches gives for `class`. The caller may use it in the class's place.
     pub fn refined(&mut self, class: Id) -> Option<Id> {
-        let is_refinement = |source: Source| matches!(source, Source::Rule(rule) if rule.kind == RuleKind::Refine);
-        let firings = self.search(&[self.find(class)], |_, source, _| is_refinement(source));
+        let firings = self.search(&[self.find(class)], |_, shape| shape.rule == Some(RuleKind::Refine));
         firings.matches.iter().find_map(|found| self.replacement(self.rule(found)?, class, found))
     }
 
@@ -84,12 +83,12 @@ impl<'d> Graph<'d> {
         if let Source::Rule(rule) = self.catalog.entries[found.entry].source { Some(rule) } else { None }
     }
 
-    fn search(&self, classes: &[Id], is_worth_trying: impl Fn(&Node, Source, &Shape) -> bool) -> Firings {
+    fn search(&self, classes: &[Id], is_worth_trying: impl Fn(&Node, &Shape) -> bool) -> Firings {
         let mut firings = Firings::default();
         let mut matcher = Matcher::new(self, &mut firings.matches);
         for &class in classes {
             for node in self.useful_nodes(class) {
-                matcher.at_node(Purpose::Rewrite, node, |source, shape| is_worth_trying(node, source, shape));
+                matcher.at_node(Purpose::Rewrite, node, |shape| is_worth_trying(node, shape));
             }
             firings.classes.resize(matcher.found(), class);
         }

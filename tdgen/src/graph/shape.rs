@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use smallvec::SmallVec;
 
 use super::node::Ops;
-use crate::model::{Application, CoreOp, Description, Expr, Term};
+use crate::model::{Application, CoreOp, Description, Expr, OpId, RuleKind, Term};
 
 /// How far above a change a pattern's root may be and still be tried again.
 pub(super) const PATTERN_DEPTH: usize = 4;
@@ -14,6 +14,8 @@ pub(super) const PATTERN_DEPTH: usize = 4;
 pub(super) type Levels = [Ops; PATTERN_DEPTH];
 
 pub(super) struct Shape<'d> {
+    /// `None` for an instruction.
+    pub rule: Option<RuleKind>,
     pub steps: Vec<Step<'d>>,
     /// One more than its highest variable.
     pub values: usize,
@@ -33,7 +35,9 @@ pub(super) enum Step<'d> {
 
 pub(super) struct Apply<'d> {
     pub pattern: &'d Application,
+    pub op: OpId,
     pub core: Option<CoreOp>,
+    pub has_immediates: bool,
     /// The step of each operand, and the op that its class must hold.
     pub operands: SmallVec<[(usize, Ops); 3]>,
     /// The step after all those of its operands.
@@ -47,8 +51,8 @@ pub(super) struct Apply<'d> {
 }
 
 impl<'d> Shape<'d> {
-    pub fn new(description: &Description, term: &'d Term) -> Shape<'d> {
-        let mut shape = Shape { steps: Vec::new(), values: 0, levels: Levels::default() };
+    pub fn new(description: &Description, term: &'d Term, rule: Option<RuleKind>) -> Shape<'d> {
+        let mut shape = Shape { rule, steps: Vec::new(), values: 0, levels: Levels::default() };
         shape.add(description, term, 0..=0);
         shape
     }
@@ -74,7 +78,9 @@ impl<'d> Shape<'d> {
                 }
                 self.steps[at] = Step::Apply(Apply {
                     pattern,
-                    core: op.core,
+                    op: pattern.op,
+ core: op.core,
+has_immediates: !pattern.immediates.is_empty(),
                     operands,
                     end: self.steps.len(),
                     commutative: op.commutative,

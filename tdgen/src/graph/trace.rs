@@ -28,6 +28,10 @@ pub(super) struct Trace<'d> {
 }
 
 impl<'d> Graph<'d> {
+    pub fn is_traced(&self) -> bool {
+        self.trace.is_some()
+    }
+
     /// In the order of firing.
     pub fn trace(&self) -> &[Fired<'d>] {
         self.trace.as_ref().map_or(&[], |trace| &trace.firings)

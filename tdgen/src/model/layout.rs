@@ -1,6 +1,6 @@
 //! How a value of any type lies in the registers of a target.
 
-use super::{AddressSpace, Description, Extension, Scalar, Type};
+use super::{AddressSpace, Description, Extension, RegisterClass, Scalar, Type};
 
 /// A value is `parts` registers of type `part`, low lanes and low bits first. What they hold beyond it is arbitrary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,26 +40,24 @@ impl Description {
             return self.holds(ty).then_some(Layout { container: ty, part: ty, parts: 1 });
         }
         let ty = if ty.is_pointer() { self.pointer_integer(ty)? } else { ty };
-        let holds = |held: &Type| match ty.element {
-            Scalar::Int(_) => held.is_int() && held.bits() >= ty.bits(),
-            element => held.element == element,
-        };
-        let narrowest = |vector| self.register_types().filter(move |held| held.is_vector() == vector).filter(holds);
+        let is_held = |class: &RegisterClass| class.copyable && class.types.contains(&ty);
+        if self.values().is_none() && self.register_classes.values().any(is_held) {
+            return Some(Layout { container: ty, part: ty, parts: 1 });
+        }
         // In a wave, each `i1` is a mask of its own.
         let is_packed = ty.is_vector() && !(ty.is_mask() && self.execution_mask().is_some());
-        if let Some(element) = narrowest(true).min_by_key(|held| held.bits()).filter(|_| is_packed) {
-            let candidates =
-                || self.register_types().filter(|held| held.is_vector() && held.element == element.element);
-            let fitting = candidates().filter(|held| held.lanes >= ty.lanes).min_by_key(|held| held.lanes);
-            let part = fitting.or_else(|| candidates().max_by_key(|held| held.lanes))?;
-            return Some(Layout {
-                container: ty.with_element(part.element),
-                part,
-                parts: ty.lanes.div_ceil(part.lanes),
-            });
-        }
-        if let Some(part) = narrowest(false).min_by_key(|held| held.bits()) {
-            return Some(Layout { container: ty.with_element(part.element), part, parts: ty.lanes });
+        let (mut vector, mut scalar, bits) = (None::<Type>, None::<Type>, ty.bits());
+        // The narrowest lanes. Then the fewest that are enough, or else the most.
+        let rank = |it: Type| (it.bits(), it.lanes < ty.lanes, it.lanes.abs_diff(ty.lanes));
+        self.register_types().for_each(|held| {
+            let holds = held.element == ty.element || matches!(held.element, Scalar::Int(own) if ty.is_int() && u32::from(own) > bits);
+            let best = if held.is_vector() { &mut vector } else { &mut scalar };
+            if holds && (is_packed || !held.is_vector()) && best.is_none_or(|best| rank(held) < rank(best)) {
+                *best = Some(held);
+            }
+        });
+        if let Some(part) = vector.or(scalar) {
+            return Some(Layout { container: ty.with_element(part.element), part, parts: ty.lanes.div_ceil(part.lanes) });
         }
         if ty.is_float() {
             return self.layout(ty.as_int());

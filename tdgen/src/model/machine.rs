@@ -154,7 +154,12 @@ impl Description {
         text.text().filter(|text| !text.is_empty()).cloned()
     }
 
+    /// An op that takes any values has no port for them.
+    pub fn class_at(&self, port: Option<&Port>, ty: Type) -> Option<RegisterClassId> {
+        port.and_then(|port| port.class).or_else(|| self.default_class(ty))
+    }
+
     pub fn port_class(&self, port: &Port, ty: Type) -> Option<RegisterClassId> {
-        port.class.or_else(|| self.default_class(ty))
+        self.class_at(Some(port), ty)
     }
 }

@@ -7,9 +7,12 @@ use crate::graph::{Graph, Id};
 use crate::model::{Form, Supply, Type};
 
 impl Selector<'_> {
-    /// The instruction and its other forms, where they read only `is_uniform` classes once for the wave.
-    pub fn forms(&self, graph: &Graph, instruction: Instruction, is_uniform: &dyn Fn(Id) -> bool) -> Vec<Instruction> {
+    /// Gives `take` the instruction and its other forms, where they read only `is_uniform` classes once for the wave.
+    pub fn forms(&self, graph: &Graph, instruction: Instruction, is_uniform: &dyn Fn(Id) -> bool, take: &mut dyn FnMut(Instruction)) {
         let op = &self.description.ops[instruction.op];
+        if op.forms.others.is_empty() && self.description.execution_mask().is_none() {
+            return take(instruction);
+        }
         let mut orders = vec![instruction.operands.clone()];
         if let Some((a, b)) = op.commutative.filter(|_| !op.forms.others.is_empty()) {
             orders.push(instruction.operands.clone());
@@ -18,11 +21,8 @@ impl Selector<'_> {
         let others = orders.iter().flat_map(|operands| op.forms.others.iter().map(move |form| (form, operands)));
         let others = others.filter_map(|(form, operands)| in_form(graph, &instruction, form, operands));
         let is_possible = |it: &Instruction| self.shared_operands(graph, it).all(is_uniform);
-        let mut forms: Vec<Instruction> = others.filter(|it| is_possible(it) && self.is_admitted(graph, it)).collect();
-        if is_possible(&instruction) {
-            forms.insert(0, instruction);
-        }
-        forms
+        let others = others.filter(|it| is_possible(it) && self.is_admitted(graph, it));
+        is_possible(&instruction).then(|| instruction.clone()).into_iter().chain(others).for_each(take);
     }
 
     /// The operands that lie in a register which all the lanes of a wave share.

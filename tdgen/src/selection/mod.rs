@@ -62,7 +62,7 @@ impl<'d> Selector<'d> {
     /// Gives `take` each instruction that computes `class`, and which of its results does.
     pub fn candidates(&self, graph: &Graph<'d>, class: Id, mut take: impl FnMut(Instruction, usize)) {
         let description = self.description;
-        let mut matches = Vec::new();
+        let mut matches = Vec::with_capacity(8);
         for node in graph.useful_nodes(class) {
             let Some(op) = node.op() else { continue };
             let is_held = || description.values().is_none() || node.ty.is_none_or(|ty| description.holds(ty));

@@ -56,7 +56,9 @@ pub(super) struct Definitions {
 impl Definitions {
     pub fn new(description: &Description, function: &Function) -> Definitions {
         let constants = Constants::new(description, function);
-        let mut definitions = Definitions { blocks: SecondaryMap::new(), insts: SecondaryMap::new(), constants };
+        let count = function.values.len();
+        let (blocks, insts) = (SecondaryMap::with_capacity(count), SecondaryMap::with_capacity(count));
+        let mut definitions = Definitions { blocks, insts, constants };
         let mut plain = FxHashMap::default();
         for (block, data) in &function.blocks {
             data.definitions().for_each(|value| definitions.blocks[value] = Some(block));
@@ -93,13 +95,14 @@ impl Definitions {
 fn without_promise(description: &Description, op: OpId) -> OpId {
     let replacement = |rule: &Rule| {
         let Rewrite { pattern, guards, replacement, .. } = &rule.rewrite;
-        let (old, new) = (pattern.application().filter(|it| it.op == op)?, replacement.results.first()?.application()?);
+        let (old, new) = (pattern.application()?, replacement.results.first()?.application()?);
         let is_general = guards.is_empty() && old.operands.iter().all(|it| it.application().is_none());
         let is_alike = old.operands == new.operands && old.immediates == new.immediates;
         (is_general && is_alike && replacement.statements.is_empty() && old.operands.iter().all_unique())
             .then_some(new.op)
     };
-    let mut rules = description.rules.iter().filter(|rule| !description.is_machine(rule.dialect));
+    let is_of_op = |rule: &&Rule| rule.rewrite.pattern.application().is_some_and(|it| it.op == op);
+    let mut rules = description.rules.iter().filter(is_of_op).filter(|rule| !description.is_machine(rule.dialect));
     description.ops[op].core.is_none().then(|| rules.find_map(replacement)).flatten().unwrap_or(op)
 }
 
@@ -164,11 +167,11 @@ impl Loops {
 
 /// Roughly how many instructions the op becomes: one for each register of its widest value.
 pub(super) fn size_of(description: &Description, function: &Function, inst: &Inst) -> usize {
-    let registers = |&value: &Value| description.layout(function.values[value]).map_or(1, |it| it.parts as usize);
+    let (ty, registers) = (|&value: &Value| function.values[value], |ty| description.layout(ty).map_or(1, |it| it.parts as usize));
     match description.ops[inst.op].core {
         Some(CoreOp::Const | CoreOp::Poison | CoreOp::Ptradd | CoreOp::Bitcast | CoreOp::Freeze) => 0,
         Some(CoreOp::Extract | CoreOp::Insert | CoreOp::Splat) => 1,
-        Some(CoreOp::Shuffle) => inst.results.iter().map(registers).sum(),
-        _ => inst.operands.iter().chain(&inst.results).map(registers).max().unwrap_or(1),
+        Some(CoreOp::Shuffle) => inst.results.iter().map(ty).map(registers).sum(),
+        _ => inst.operands.iter().chain(&inst.results).map(ty).dedup().map(registers).max().unwrap_or(1),
     }
 }

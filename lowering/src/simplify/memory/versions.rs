@@ -39,8 +39,11 @@ pub(in super::super) fn run(description: &Description, function: &mut Function, 
     let mut hopeful = Memory::new(description, &parameters);
     hopeful.run_all(&mut fast);
     let tests = hopeful.relied_on.len();
-    let (before, after) = (work(&plain, function), work(&hopeful, &fast).saturating_add(TEST_SIZE * tests as u64));
-    if (1..=MAX_TESTS).contains(&tests) && before.saturating_sub(after) > before / LEAST_GAIN {
+    let pays = || {
+        let (before, after) = (work(&plain, function), work(&hopeful, &fast).saturating_add(TEST_SIZE * tests as u64));
+        before.saturating_sub(after) > before / LEAST_GAIN
+    };
+    if (1..=MAX_TESTS).contains(&tests) && pays() {
         let pairs = hopeful.relied_on.iter().map(|&(a, b)| [a, b].map(|it| (it, extents[&it].clone())));
         join(&mut Editor::new(description, &mut fast), rolled, pairs);
         branches::settle(description, &mut fast);

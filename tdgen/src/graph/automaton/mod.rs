@@ -5,10 +5,12 @@
 
 mod binding;
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
+use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -23,18 +25,44 @@ use crate::model::{Datum, Description, Type, index};
 index!(StateId);
 
 /// What the matcher finds at one step.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub(super) enum Seen {
     Node(Typing, ImmediatesId, Reading),
-    /// A value whose type no node above has told.
-    Value(Type),
+    /// A value whose type no node above has told. It is the result of this.
+    Value(Typing),
     /// An optional op is not there.
     Absent,
     /// An address is this far from its base.
     Offset(i64),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// A state and what was seen in it, in few bytes, since the table of moves is the matcher's main use of the cache.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Move([u32; 3]);
+
+impl Move {
+    #[inline]
+    fn new(state: StateId, seen: Seen) -> Move {
+        let (kind, first, second) = match seen {
+            Seen::Node(typing, immediates, reading) => (reading as u32, typing.as_u32(), immediates.as_u32()),
+            Seen::Value(typing) => (4, typing.as_u32(), 0),
+            Seen::Absent => (5, 0, 0),
+            Seen::Offset(by) => (6, by as u32, (by >> 32) as u32),
+        };
+        // Memory runs out long before there are 2^29 states.
+        Move([state.as_u32() << 3 | kind, first, second])
+    }
+}
+
+impl Hash for Move {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(u64::from(self.0[0]) << 32 | u64::from(self.0[1]));
+        hasher.write_u32(self.0[2]);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reading {
     Plain,
     /// Of a negative constant.
@@ -60,7 +88,7 @@ pub(super) struct State<'d> {
 #[derive(Default)]
 pub(super) struct Automaton<'d> {
     pub states: PrimaryMap<StateId, State<'d>>,
-    moves: FxHashMap<(StateId, Seen), Option<StateId>>,
+    moves: FxHashMap<Move, PackedOption<StateId>>,
     /// Runs of entries, each with a state to start from.
     pub starts: Vec<(EntryId, StateId)>,
     /// The instances of an entry that fit a root, or all of them.
@@ -123,11 +151,11 @@ impl<'d> Automaton<'d> {
         (state, step): (StateId, &Step<'d>),
         seen: Seen,
     ) -> Option<StateId> {
-        if let Some(&known) = self.moves.get(&(state, seen)) {
-            return known;
+        if let Some(known) = self.moves.get(&Move::new(state, seen)) {
+            return known.expand();
         }
         let next = self.states[state].binding.after(description, labels, step, seen).map(|next| self.add(next));
-        self.moves.insert((state, seen), next);
+        self.moves.insert(Move::new(state, seen), next.into());
         next
     }
 
