@@ -93,7 +93,16 @@ impl Cfg {
         (first..first + size).contains(&self.subtree[below].0)
     }
 
-    pub fn common_dominator(&self, mut a: Block, mut b: Block) -> Block {
+    pub fn common_dominator(&self, a: Block, b: Block) -> Block {
+        let (mut above, below) = if self.position[a] < self.position[b] { (a, b) } else { (b, a) };
+        while !self.dominates(above, below) {
+            above = self.dominator[above];
+        }
+        above
+    }
+
+    /// The same, while the tree is not numbered yet.
+    fn meeting_point(&self, mut a: Block, mut b: Block) -> Block {
         while a != b {
             let later = if self.position[a] > self.position[b] { &mut a } else { &mut b };
             *later = self.dominator[*later];
@@ -120,8 +129,9 @@ impl Cfg {
             for at in 1..self.order.len() {
                 let block = self.order[at];
                 let visited = |from: &Block| !first_round || self.position[*from] < at as u32;
-                let sources = self.predecessors[block].iter().copied().filter(visited);
-                let dominator = sources.reduce(|a, b| self.common_dominator(a, b)).unwrap_or(Block::ENTRY);
+                // From the last one up, so that many exits from one chain climb it only once.
+                let sources = self.predecessors[block].iter().rev().copied().filter(visited);
+                let dominator = sources.reduce(|a, b| self.meeting_point(a, b)).unwrap_or(Block::ENTRY);
                 changed |= first_round || dominator != self.dominator[block];
                 self.dominator[block] = dominator;
             }

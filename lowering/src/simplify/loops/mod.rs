@@ -15,6 +15,7 @@ use itertools::Itertools;
 pub(super) use ranges::Ranges;
 use rounds::Test;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::model::{CoreOp, OpId, Rewrite, Rule};
 
@@ -45,11 +46,18 @@ pub(super) struct Counter {
     pub step: i128,
 }
 
+/// An instruction with one result.
+#[derive(Clone)]
+pub(super) struct Definition {
+    /// Without its promises, such as `nsw`.
+    pub op: OpId,
+    pub operands: SmallVec<[Value; 3]>,
+}
+
 /// Where each value is defined, and which are constants.
 pub(super) struct Definitions {
     pub blocks: SecondaryMap<Value, Option<Block>>,
-    /// Without their promises, such as `nsw`.
-    pub insts: SecondaryMap<Value, Option<Inst>>,
+    pub insts: SecondaryMap<Value, Option<Definition>>,
     pub constants: Constants,
 }
 
@@ -64,7 +72,7 @@ impl Definitions {
             data.definitions().for_each(|value| definitions.blocks[value] = Some(block));
             for inst in data.insts.iter().filter(|inst| inst.results.len() == 1) {
                 let op = *plain.entry(inst.op).or_insert_with(|| without_promise(description, inst.op));
-                definitions.insts[inst.results[0]] = Some(Inst { op, ..inst.clone() });
+                definitions.insts[inst.results[0]] = Some(Definition { op, operands: SmallVec::from_slice(&inst.operands) });
             }
         }
         definitions

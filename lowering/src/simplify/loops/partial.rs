@@ -10,7 +10,7 @@ use tdgen::model::{CoreOp, Type};
 use super::super::{addresses, branches};
 use super::copies::Body;
 use super::rounds::{Relation, Test};
-use super::{CountedLoop, Loops};
+use super::{CountedLoop, Definition, Loops};
 use crate::ir::{Block, Edge, Editor, Function, Inst, Terminator, Value};
 
 const MAX_FACTOR: u64 = 16;
@@ -130,7 +130,7 @@ fn gather_offsets(description: &Description, function: &mut Function) {
                     let step = editor.constant(ty, offset);
                     definitions.constants.set(step, Some(ty.signed(offset)));
                     inst = Inst { operands: [base, step][..].into(), ..inst };
-                    definitions.insts[result] = Some(inst.clone());
+                    definitions.insts[result] = Some(Definition { op: inst.op, operands: inst.operands.clone() });
                 }
             }
             editor.push(inst);

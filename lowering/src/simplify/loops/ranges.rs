@@ -45,8 +45,8 @@ impl Ranges {
             for inst in &data.insts {
                 for &result in &inst.results {
                     let ty = counted_as(function.values[result]);
-                    let inst = loops.definitions.insts[result].as_ref().unwrap_or(inst);
-                    ranges.0[result] = ranges.of_result(description, function, inst, ty).or(Range::full(ty));
+                    let op = description.ops[loops.definitions.insts[result].as_ref().map_or(inst.op, |it| it.op)].core;
+                    ranges.0[result] = op.and_then(|op| ranges.of_result(function, op, inst, ty)).or(Range::full(ty));
                 }
             }
         }
@@ -74,12 +74,12 @@ impl Ranges {
         arguments.reduce(|a, b| Some(a?.join(b?)))?
     }
 
-    fn of_result(&self, description: &Description, function: &Function, inst: &Inst, ty: Type) -> Option<Range> {
+    fn of_result(&self, function: &Function, op: CoreOp, inst: &Inst, ty: Type) -> Option<Range> {
         use CoreOp::*;
         let operands: smallvec::SmallVec<[Option<Range>; 3]> = inst.operands.iter().map(|&it| self.0[it]).collect();
         let has_pointer = inst.operands.iter().chain(&inst.results).any(|&it| function.values[it].is_pointer());
         let exactly = |value: i128| Range::of_constant(ty, &Datum::Int(value));
-        match (description.ops[inst.op].core?, &operands[..]) {
+        match (op, &operands[..]) {
             (Ptradd, _) => Range::of_op(Some(Add), ty, &operands),
             _ if has_pointer => None,
             (Const, _) => Range::of_constant(ty, inst.immediates.first()?),
