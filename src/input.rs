@@ -80,7 +80,10 @@ impl Input {
                 Some(stage) => text::read(&description, name, bytes, stage)?,
                 None => Program::import(&description, name, bytes)?,
             };
-            work(&description, program)
+            let outcome = work(&description, program);
+            // The process ends next, and freeing it would take a tenth of a small compile.
+            std::mem::forget(description);
+            outcome
         })
     }
 

@@ -47,7 +47,8 @@ impl Extraction<'_, '_> {
         let is_branch = |class: Id| self.chosen(class).site.is_some_and(|site| skeleton.inst_at(site).is_none());
         turns.sort_by_key(|&(site, class)| (site, is_branch(class)));
 
-        let with_room = |block: &BlockData| BlockData { insts: Vec::with_capacity(block.insts.len()), ..block.without_insts() };
+        let with_room =
+            |block: &BlockData| BlockData { insts: Vec::with_capacity(block.insts.len()), ..block.without_insts() };
         let blocks = skeleton.function.blocks.values().map(with_room).collect();
         let function = Function { blocks, ..skeleton.function.without_blocks() };
         let emitted = vec![None; self.choices.len()];
@@ -155,7 +156,8 @@ impl Emitter<'_, '_> {
     fn emit_one(&mut self, class: Id, block: Block, location: &Location) -> SmallVec<[Value; 1]> {
         let (ways, way) = (&self.extraction.ways, self.extraction.chosen(class));
         let values = |class: Id| self.emitted[usize::from(class)].as_deref().unwrap_or_default();
-        let operands: SmallVec<[Value; 4]> = way.classes().filter_map(|operand| values(operand).first().copied()).collect();
+        let operands: SmallVec<[Value; 4]> =
+            way.classes().filter_map(|operand| values(operand).first().copied()).collect();
         let (instruction, result) = match &way.kind {
             Kind::Given(value) => return [*value].into(),
             Kind::Same => return SmallVec::from_slice(&operands),

@@ -28,7 +28,9 @@ impl Sites {
             let start = entries.len() as u32;
             let effects = function.blocks[block].insts.iter().map(|inst| description.ops[inst.op].effects);
             let none = [Effects::default()];
-            entries.extend(none.into_iter().chain(effects).chain(none).map(|effects| (block, effects, cfg.loop_depth(block))));
+            entries.extend(
+                none.into_iter().chain(effects).chain(none).map(|effects| (block, effects, cfg.loop_depth(block))),
+            );
             bounds[block] = (start, entries.len() as u32 - 1);
         }
         Sites { cfg, entries, bounds }

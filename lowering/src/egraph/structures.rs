@@ -31,7 +31,8 @@ impl Structures {
         };
         let find = || {
             let patterns = description.patterns.iter();
-            let patterns = patterns.filter(|it| is_structured(&description.ops[it.op]) && description.is_available(it.op));
+            let patterns =
+                patterns.filter(|it| is_structured(&description.ops[it.op]) && description.is_available(it.op));
             let instances = patterns.flat_map(|pattern| pattern.instances.iter().map(|statics| (pattern.op, statics)));
             instances.filter_map(|(op, statics)| Structure::new(description, op, statics, lane)).map(Arc::new).collect()
         };

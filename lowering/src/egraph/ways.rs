@@ -1,8 +1,8 @@
 //! The ways to compute each class that something might need.
 
 use smallvec::SmallVec;
-use tdgen::graph::{Graph, Head, Id, Site};
 use tdgen::Description;
+use tdgen::graph::{Graph, Head, Id, Site};
 use tdgen::model::{RegisterClassId, Search};
 use tdgen::selection::Instruction;
 

@@ -222,11 +222,17 @@ impl<'r, 'a, 'd> Recorder<'r, 'a, 'd> {
         for rival in rivals {
             let choice = self.extraction.choice(rival);
             for at in (0..self.extraction.ways_of(rival).len()).filter(|&at| Some(at) != choice) {
-                let verdict = if is_group { Verdict::Partial } else { Verdict::Total(self.extraction.surcharge(rival, at)) };
+                let verdict =
+                    if is_group { Verdict::Partial } else { Verdict::Total(self.extraction.surcharge(rival, at)) };
                 let way = self.extraction.behind(&self.extraction.ways_of(rival)[at]);
                 found.push(listed(verdict, way));
             }
-            found.extend(self.extraction.outdone(rival).iter().map(|way| listed(if is_group { Verdict::Partial } else { Verdict::Outdone }, way)));
+            found.extend(
+                self.extraction
+                    .outdone(rival)
+                    .iter()
+                    .map(|way| listed(if is_group { Verdict::Partial } else { Verdict::Outdone }, way)),
+            );
         }
         found.sort_by_key(|it| (it.0, it.1));
         // The same instruction with its operands exchanged is no alternative.

@@ -36,11 +36,8 @@ pub fn run(tables: &Tables, module: &mut Module, hooks: &Hooks) -> Result<()> {
     let description = tables.description();
     exchange::run(description, module)?;
     let globals = module.globals.iter().map(|global| (&*global.name, global)).collect();
-    let called = module
-        .functions
-        .par_iter_mut()
-        .map(|function| legalize(tables, &globals, function, hooks))
-        .collect::<Vec<_>>();
+    let called =
+        module.functions.par_iter_mut().map(|function| legalize(tables, &globals, function, hooks)).collect::<Vec<_>>();
     let mut library = IndexMap::new();
     for function in called.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {
         library.entry(function.name.clone()).or_insert(function);

@@ -140,7 +140,8 @@ fn rewrite(rules: &RuleSet, costs: &Costs, function: &Function, hooks: &Hooks) -
     graph.saturate(Budget::for_graph(&graph));
     let of_class = |class: Id, ways: &mut Vec<Way>| {
         for node in graph.useful_nodes(class) {
-            let way = Instruction::of_node(&graph, node).map(|it| Way::new(it, 0, costs.of_node(function, &graph, node)));
+            let way =
+                Instruction::of_node(&graph, node).map(|it| Way::new(it, 0, costs.of_node(function, &graph, node)));
             ways.extend(way.map(|way| hooks.priced(Stage::Simplify, &graph, way)));
         }
     };

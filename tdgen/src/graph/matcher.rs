@@ -75,7 +75,8 @@ impl<'d> Graph<'d> {
             matcher.step(0, state);
         };
         if let Some(earlier) = earlier {
-            (matcher.values, matcher.sites) = (SmallVec::from_slice(&earlier.values), SmallVec::from_slice(&earlier.sites));
+            (matcher.values, matcher.sites) =
+                (SmallVec::from_slice(&earlier.values), SmallVec::from_slice(&earlier.sites));
             matcher.begin(entry, self.catalog.shape(entry));
             return run(&mut matcher, earlier.state);
         }

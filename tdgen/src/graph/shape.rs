@@ -79,8 +79,8 @@ impl<'d> Shape<'d> {
                 self.steps[at] = Step::Apply(Apply {
                     pattern,
                     op: pattern.op,
- core: op.core,
-has_immediates: !pattern.immediates.is_empty(),
+                    core: op.core,
+                    has_immediates: !pattern.immediates.is_empty(),
                     operands,
                     end: self.steps.len(),
                     commutative: op.commutative,

@@ -50,14 +50,19 @@ impl Description {
         // The narrowest lanes. Then the fewest that are enough, or else the most.
         let rank = |it: Type| (it.bits(), it.lanes < ty.lanes, it.lanes.abs_diff(ty.lanes));
         self.register_types().for_each(|held| {
-            let holds = held.element == ty.element || matches!(held.element, Scalar::Int(own) if ty.is_int() && u32::from(own) > bits);
+            let holds = held.element == ty.element
+                || matches!(held.element, Scalar::Int(own) if ty.is_int() && u32::from(own) > bits);
             let best = if held.is_vector() { &mut vector } else { &mut scalar };
             if holds && (is_packed || !held.is_vector()) && best.is_none_or(|best| rank(held) < rank(best)) {
                 *best = Some(held);
             }
         });
         if let Some(part) = vector.or(scalar) {
-            return Some(Layout { container: ty.with_element(part.element), part, parts: ty.lanes.div_ceil(part.lanes) });
+            return Some(Layout {
+                container: ty.with_element(part.element),
+                part,
+                parts: ty.lanes.div_ceil(part.lanes),
+            });
         }
         if ty.is_float() {
             return self.layout(ty.as_int());

@@ -8,7 +8,13 @@ use crate::model::{Form, Supply, Type};
 
 impl Selector<'_> {
     /// Gives `take` the instruction and its other forms, where they read only `is_uniform` classes once for the wave.
-    pub fn forms(&self, graph: &Graph, instruction: Instruction, is_uniform: &dyn Fn(Id) -> bool, take: &mut dyn FnMut(Instruction)) {
+    pub fn forms(
+        &self,
+        graph: &Graph,
+        instruction: Instruction,
+        is_uniform: &dyn Fn(Id) -> bool,
+        take: &mut dyn FnMut(Instruction),
+    ) {
         let op = &self.description.ops[instruction.op];
         if op.forms.others.is_empty() && self.description.execution_mask().is_none() {
             return take(instruction);

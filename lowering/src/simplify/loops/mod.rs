@@ -17,7 +17,7 @@ use rounds::Test;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{CoreOp, OpId, Rewrite, Rule};
+use tdgen::model::{CoreOp, Datum, OpId, Rewrite, Rule};
 
 use crate::ir::{Block, Cfg, Constants, Edge, Function, Inst, LoopId, Value};
 
@@ -52,6 +52,13 @@ pub(super) struct Definition {
     /// Without its promises, such as `nsw`.
     pub op: OpId,
     pub operands: SmallVec<[Value; 3]>,
+    pub immediates: SmallVec<[Datum; 1]>,
+}
+
+impl Definition {
+    fn of(inst: &Inst) -> Definition {
+        Definition { op: inst.op, operands: SmallVec::from_slice(&inst.operands), immediates: inst.immediates.clone() }
+    }
 }
 
 /// Where each value is defined, and which are constants.
@@ -72,7 +79,7 @@ impl Definitions {
             data.definitions().for_each(|value| definitions.blocks[value] = Some(block));
             for inst in data.insts.iter().filter(|inst| inst.results.len() == 1) {
                 let op = *plain.entry(inst.op).or_insert_with(|| without_promise(description, inst.op));
-                definitions.insts[inst.results[0]] = Some(Definition { op, operands: SmallVec::from_slice(&inst.operands) });
+                definitions.insts[inst.results[0]] = Some(Definition { op, ..Definition::of(inst) });
             }
         }
         definitions
@@ -175,7 +182,8 @@ impl Loops {
 
 /// Roughly how many instructions the op becomes: one for each register of its widest value.
 pub(super) fn size_of(description: &Description, function: &Function, inst: &Inst) -> usize {
-    let (ty, registers) = (|&value: &Value| function.values[value], |ty| description.layout(ty).map_or(1, |it| it.parts as usize));
+    let (ty, registers) =
+        (|&value: &Value| function.values[value], |ty| description.layout(ty).map_or(1, |it| it.parts as usize));
     match description.ops[inst.op].core {
         Some(CoreOp::Const | CoreOp::Poison | CoreOp::Ptradd | CoreOp::Bitcast | CoreOp::Freeze) => 0,
         Some(CoreOp::Extract | CoreOp::Insert | CoreOp::Splat) => 1,

@@ -130,7 +130,7 @@ fn gather_offsets(description: &Description, function: &mut Function) {
                     let step = editor.constant(ty, offset);
                     definitions.constants.set(step, Some(ty.signed(offset)));
                     inst = Inst { operands: [base, step][..].into(), ..inst };
-                    definitions.insts[result] = Some(Definition { op: inst.op, operands: inst.operands.clone() });
+                    definitions.insts[result] = Some(Definition::of(&inst));
                 }
             }
             editor.push(inst);

@@ -5,8 +5,8 @@
 use tdgen::Description;
 use tdgen::model::{CoreOp, Type};
 
-use super::super::loops::Definitions;
-use crate::ir::{Block, Cfg, Editor, Function, Inst, Terminator, Value};
+use super::super::loops::{Definition, Definitions};
+use crate::ir::{Block, Cfg, Editor, Function, Terminator, Value};
 
 /// How many ops deep an argument is computed again.
 const MAX_DEPTH: u32 = 2;
@@ -59,11 +59,13 @@ impl Hoister<'_> {
         if self.cfg.dominates(self.definitions.blocks[value]?, self.editor.block) {
             return Some(value);
         }
-        let is_pure = |inst: &Inst| self.editor.description.ops[inst.op].effects.is_pure();
-        let inst = self.definitions.insts[value].clone().filter(|inst| depth > 0 && is_pure(inst))?;
-        let operands = inst.operands.iter().map(|&operand| self.at_head(operand, depth - 1)).collect::<Option<_>>()?;
-        let copy = self.editor.function.values.push(self.editor.ty(value));
-        self.editor.push(Inst { operands, results: [copy].into(), ..inst });
+        let Definition { op, operands, immediates } = self.definitions.insts[value].clone()?;
+        (depth > 0 && self.editor.description.ops[op].effects.is_pure()).then_some(())?;
+        let operands: Vec<Value> = operands.iter().map(|&it| self.at_head(it, depth - 1)).collect::<Option<_>>()?;
+        let ty = self.editor.ty(value);
+        let inst = self.editor.function.make_inst(op, &operands, &immediates, &[ty], &self.editor.location);
+        let copy = inst.results[0];
+        self.editor.push(inst);
         Some(copy)
     }
 }

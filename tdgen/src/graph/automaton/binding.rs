@@ -56,7 +56,9 @@ impl<'d> Binding<'d> {
     pub fn after(&self, description: &Description, labels: &Labels, step: &Step<'d>, seen: Seen) -> Option<Self> {
         let mut next = Binding { statics: self.statics.clone(), checks: Vec::new(), instruction: self.instruction };
         match (step, seen) {
-            (Step::Value { ty, .. }, Seen::Value(actual)) => next.expect(description, ty, Datum::Type(labels.typed(actual).result?))?,
+            (Step::Value { ty, .. }, Seen::Value(actual)) => {
+                next.expect(description, ty, Datum::Type(labels.typed(actual).result?))?
+            }
             (Step::Apply(apply), Seen::Absent) => {
                 apply.pattern.immediates.iter().try_for_each(|it| next.expect(description, it, Datum::Int(0)))?
             }
