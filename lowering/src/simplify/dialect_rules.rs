@@ -61,7 +61,8 @@ impl<'d> DialectRules<'d> {
     fn rewritten(&self, function: &Function) -> Option<Function> {
         let (skeleton, mut graph) = Skeleton::new(&self.rules, function, true);
         graph.saturate(Budget::for_graph(&graph));
-        Extraction::new(Ways::new(&graph, &skeleton, |class| self.ways(&graph, class), |_| None))?.place(|_, _| {})
+        Extraction::new(Ways::new(&graph, &skeleton, |class, ways| ways.extend(self.ways(&graph, class)), |_| None))?
+            .place(|_, _| {})
     }
 
     fn ways(&self, graph: &Graph, class: Id) -> Vec<Way> {
