@@ -2,9 +2,9 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use codespan_reporting::diagnostic::{Diagnostic, Label};
+use codespan_reporting::diagnostic::{Diagnostic, Label, LabelStyle};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term::{self, termcolor::Buffer};
 use itertools::Itertools;
@@ -92,7 +92,7 @@ pub(crate) struct Expansion {
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
     pub span: Span,
-    pub chain: Option<Rc<Expansion>>,
+    pub chain: Option<Arc<Expansion>>,
 }
 
 impl Place {
@@ -104,7 +104,8 @@ impl Place {
     pub fn error(&self, message: impl fmt::Display) -> Problem {
         const MAX_SHOWN: usize = 8;
         let add = |problem: Problem, step: &Expansion| problem.also(step.place.span, &step.what);
-        self.expansions().take(MAX_SHOWN).fold(Problem::new(self.span, message), add)
+        let steps = self.expansions().filter(|step| step.place.span != self.span);
+        steps.take(MAX_SHOWN).fold(Problem::new(self.span, message), add)
     }
 }
 
@@ -151,17 +152,37 @@ impl Problem {
         self.note(format_args!("help: {text}"))
     }
 
-    /// Names the candidate that is nearest to a misspelt name, if one is near.
+    /// The same, unless it has help already.
+    pub fn or_help(self, text: impl fmt::Display) -> Problem {
+        let has_help = self.0.iter().flat_map(|error| &error.notes).any(|note| note.starts_with("help: "));
+        if has_help { self } else { self.help(text) }
+    }
+
+    /// Names the candidates that are nearest to a misspelt name, if any are near.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Problem {
-        let reach = name.len().div_ceil(3).min(3);
+        let reach = (name.len() / 3).clamp(1, 3);
         let similar =
             candidates.into_iter().filter(|other| *other != name && other.len().abs_diff(name.len()) <= reach);
         let distance = |other: &str| strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase());
         let near = similar.take_while(|_| name.len() < 100).map(|other| (distance(other), other));
-        match near.filter(|&(distance, _)| distance <= reach && distance < name.len()).min_by_key(|pair| pair.0) {
-            Some((_, nearest)) => self.help(format_args!("did you mean `{nearest}`?")),
-            None => self,
+        let nearest =
+            near.filter(|&(distance, _)| distance <= reach && distance < name.len()).min_set_by_key(|it| it.0);
+        match &nearest.into_iter().map(|(_, other)| format!("`{other}`")).unique().take(3).collect_vec()[..] {
+            [] => self,
+            nearest => self.help(format_args!("did you mean {}?", either(nearest))),
         }
+    }
+
+    /// An author cannot change a shipped file, so a fault that shows there is that of the line which led to it.
+    pub fn blame_author(self, is_shipped: impl Fn(usize) -> bool) -> Problem {
+        self.edit(|error| {
+            let Some(own @ 1..) = error.labels.iter().position(|label| !is_shipped(label.file_id)) else { return };
+            error.labels[..=own].rotate_right(1);
+            (error.labels[0].style, error.labels[1].style) = (LabelStyle::Primary, LabelStyle::Secondary);
+            if error.labels[1].message.is_empty() {
+                error.labels[1].message = "it shows here".into();
+            }
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 //! A description moves through the modules in this order: `syntax`, `elaborate`, `check`, `derive`.
 //! The result is a [`Description`], which `generate`, `semantics` and the engine read.
 
+pub mod authoring;
 mod check;
 mod compile;
 mod derive;
@@ -11,6 +12,7 @@ mod elaborate;
 pub mod generate;
 pub mod graph;
 pub mod model;
+mod parallel;
 pub mod selection;
 pub mod semantics;
 mod sources;

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 /// The most bytes in one file of a description.
-pub(crate) const MAX_FILE_SIZE: usize = 4 << 20;
+pub const MAX_FILE_SIZE: usize = 4 << 20;
 
 /// The file that opens a dialect.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,6 +79,24 @@ impl Sources for FileSystem {
     fn canonical(&self, path: &Path) -> PathBuf {
         fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
     }
+}
+
+/// The text of a file, without what differs between editors, or why it has none.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    if bytes.len() > MAX_FILE_SIZE {
+        return Err(format!("it is larger than {} MiB", MAX_FILE_SIZE >> 20));
+    }
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        return Err("it is UTF-16; save it as UTF-8".to_owned());
+    }
+    let line_at = |end: usize| bytes[..end].split(|&byte| byte == b'\n').count();
+    let text = str::from_utf8(bytes)
+        .map_err(|error| format!("line {} is not UTF-8; save the file as UTF-8", line_at(error.valid_up_to())))?;
+    if let Some(at) = text.find('\0') {
+        return Err(format!("line {} has a NUL byte", line_at(at)));
+    }
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() })
 }
 
 /// The names of the shipped dialects: each `NAME` with a file `NAME/NAME.tdl`.

@@ -1,7 +1,7 @@
 //! A claim: whatever its variables are, if its guards and what is given hold, then so does what it requires.
 
 use crate::diagnostics::{Place, Span};
-use crate::model::{Expr, ImmediateKind, OpId, RegisterClassId, Signature, Slot, TypeSet};
+use crate::model::{DialectId, Expr, ImmediateKind, OpId, RegisterClassId, Signature, Slot, TypeSet};
 
 pub struct Claim {
     pub role: Role,
@@ -12,6 +12,8 @@ pub struct Claim {
     /// That a pattern matched.
     pub given: Vec<Requirement>,
     pub required: Vec<Requirement>,
+    /// The dialect and name of the rule that makes it, if that is the author's to change.
+    pub rule: Option<(DialectId, String)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,6 +88,7 @@ impl Claim {
             guards,
             given: Vec::new(),
             required,
+            rule: None,
         }
     }
 }

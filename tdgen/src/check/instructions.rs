@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::search::{Next, Search};
 use super::{Claim, OpSubject};
 use crate::diagnostics::Outcome;
-use crate::model::{Datum, Description, ImmediateKind, Op, RegisterClassId, Signature, Statics};
+use crate::model::{Datum, Description, Expr, ImmediateKind, Op, RegisterClassId, Signature, Statics};
 
 /// What holds whatever the types are.
 pub fn form(description: &Description, op: &Op, subject: &OpSubject) -> Outcome<()> {
@@ -16,6 +16,10 @@ pub fn form(description: &Description, op: &Op, subject: &OpSubject) -> Outcome<
     }
     if let Some(result) = signature.results.iter().filter(|it| it.tied.is_some()).duplicates_by(|it| it.tied).next() {
         return fail(&result.name, "another result overwrites this operand already");
+    }
+    if let Some((port, place)) = port_after_dollar(op).zip(subject.asm.as_ref()) {
+        let problem = place.error(format!("`${port}` would be printed as it stands"));
+        return Err(problem.help(format_args!("write `{{{port}}}` for the register or immediate")));
     }
     let of_kind = |is: fn(&ImmediateKind) -> bool| signature.immediates.iter().find(|immediate| is(&immediate.kind));
     let constant = of_kind(|kind| matches!(kind, ImmediateKind::Constant | ImmediateKind::Pool));
@@ -40,6 +44,20 @@ pub fn form(description: &Description, op: &Op, subject: &OpSubject) -> Outcome<
         return Ok(());
     };
     Err(subject.place.error(message))
+}
+
+/// A port that the text writes as TableGen does, and in no other way.
+fn port_after_dollar(op: &Op) -> Option<&str> {
+    let asm = op.asm.as_ref()?;
+    let texts = std::iter::once(asm).chain(asm.children());
+    let texts = texts.filter_map(|piece| if let Expr::Literal(datum) = piece { datum.text() } else { None });
+    let mut words = texts.flat_map(|text| text.split('$').skip(1));
+    words.find_map(|rest| {
+        let word = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+        let ports = op.signature.ports().map(|port| (&port.name, port.slot));
+        let mut named = ports.chain(op.signature.immediates.iter().map(|it| (&it.name, it.slot)));
+        named.any(|(name, slot)| name == word && !asm.mentions(slot)).then_some(word)
+    })
 }
 
 /// For an op of a target.
@@ -78,12 +96,14 @@ fn with_registers(description: &Description, op: &Op, subject: &OpSubject, mut s
         let place = || subject.port_place(&port.name);
         let ty = port.ty.ty(description, &statics).ok_or_else(|| place().error("this port's type does not exist"))?;
         let name = || description.type_name(ty);
-        let class = description
-            .port_class(port, ty)
-            .ok_or_else(|| place().error(format!("no register class holds `{}`", name())))?;
+        let class = description.port_class(port, ty).ok_or_else(|| {
+            let problem = place().error(format!("no register class holds `{}`", name()));
+            problem.help("add it to the `let types` of a class")
+        })?;
         let held = &description.register_classes[class];
         if !held.types.contains(&ty) {
-            return Err(place().error(format!("`{}` does not hold `{}`", held.name, name())));
+            let problem = place().error(format!("`{}` does not hold `{}`", held.name, name()));
+            return Err(problem.help("add it to the `let types` of that class, or name another"));
         }
         held.members.first().inspect(|&&register| statics.set(port.slot, Datum::Register(register, ty)));
         classes.push(class);

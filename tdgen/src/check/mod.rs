@@ -2,19 +2,23 @@
 
 mod claim;
 mod faults;
+mod growth;
 mod instructions;
 mod names;
 mod registers;
+mod remedy;
 mod representation;
 mod search;
 mod sequences;
 mod typing;
 
 pub use claim::{Claim, Demand, Domain, Requirement, Role, Use};
-pub use names::{dialect_name, loadable};
+pub use growth::endless_rules;
+pub use names::{dialect_name, is_upstream, loadable};
 
 use crate::diagnostics::{Place, Problem, Span};
 use crate::model::{Description, OpId, RegisterClassId, TypeDefId};
+use crate::parallel;
 
 /// What elaboration leaves to be checked, with where each thing was written.
 #[derive(Default)]
@@ -48,17 +52,20 @@ impl OpSubject {
 }
 
 pub fn check(description: &Description, subjects: &Subjects) -> Vec<Problem> {
-    let mut outcomes = Vec::new();
-    for (id, subject) in &subjects.ops {
+    /// How many ops or claims are worth a thread.
+    const SHARE: usize = 100;
+    let of_op = |(id, subject): &(OpId, OpSubject)| {
         let op = &description.ops[*id];
-        outcomes.push(names::op(op, subject));
+        let mut outcomes = vec![names::op(op, subject)];
         outcomes.extend(subject.meaning.iter().map(|claim| typing::check(description, claim)));
         outcomes.push(instructions::form(description, op, subject));
         if subjects.complete && description.is_machine(op.dialect) {
             outcomes.push(instructions::at_each_type(description, op, subject));
         }
-    }
-    outcomes.extend(subjects.claims.iter().map(|claim| typing::check(description, claim)));
+        outcomes
+    };
+    let mut outcomes: Vec<_> = parallel::map(&subjects.ops, SHARE, of_op).into_iter().flatten().collect();
+    outcomes.extend(parallel::map(&subjects.claims, SHARE, |claim| typing::check(description, claim)));
     for (id, place) in &subjects.types {
         outcomes.push(names::custom_type(&description.types[*id], place));
         outcomes.push(representation::check(description, *id, place));

@@ -10,9 +10,14 @@ const UPSTREAM: &str = "acc affine amdgpu amx arith arm_neon arm_sme arm_sve asy
     quant rocdl scf shape shard smt sparse_tensor spirv tensor test test_dyn test_irdl_to_cpp tosa \
     transform ub vector wasmssa x86vector xegpu xevm";
 
+pub fn is_upstream(name: &str) -> bool {
+    UPSTREAM.split(' ').any(|upstream| upstream == name)
+}
+
 pub fn dialect_name(name: &str, place: &Place) -> Outcome<()> {
-    if UPSTREAM.split(' ').any(|upstream| upstream == name) {
-        return Err(place.error(format!("MLIR already has a dialect named `{name}`")));
+    if is_upstream(name) {
+        let problem = place.error(format!("MLIR already has a dialect named `{name}`"));
+        return Err(problem.help(format_args!("choose another name, such as `my_{name}`")));
     }
     loadable(name, "a dialect", place)
 }
@@ -23,7 +28,11 @@ pub fn loadable(name: &str, what: &str, place: &Place) -> Outcome<()> {
         return Ok(());
     }
     let problem = place.error(format!("`{name}` cannot name {what} in MLIR"));
-    Err(problem.note("such a name starts with a lowercase letter, and goes on with those, digits and `_`"))
+    let problem = problem.note("such a name starts with a lowercase letter, and goes on with those, digits and `_`");
+    Err(match name.trim_start_matches(|c: char| !c.is_ascii_alphabetic()) {
+        "" => problem.help("put a letter before it"),
+        rest => problem.help(format_args!("name it `{}`", rest.to_lowercase())),
+    })
 }
 
 pub fn op(op: &Op, subject: &OpSubject) -> Outcome<()> {

@@ -1,7 +1,7 @@
 //! A sequence has the ports that its role calls for, and touches no register that the allocator may have given away.
 
 use crate::diagnostics::{Outcome, Place};
-use crate::model::{Datum, Description, Expr, ImmediateKind, Sequence, SequenceRole, StepPort};
+use crate::model::{Datum, Description, Expr, Sequence, SequenceRole, StepPort};
 
 /// The operands, the kind of immediate and the results of a role.
 fn shape_of(role: SequenceRole) -> (&'static [&'static str], Option<&'static str>, &'static [&'static str]) {
@@ -42,18 +42,13 @@ fn shape_of(role: SequenceRole) -> (&'static [&'static str], Option<&'static str
 pub fn shape(sequence: &Sequence, place: &Place) -> Outcome<()> {
     let (operands, immediate, results) = shape_of(sequence.role);
     let signature = &sequence.signature;
-    let kinds = signature.immediates.iter().map(|immediate| match immediate.kind {
-        ImmediateKind::Int(_) => "imm",
-        ImmediateKind::Label => "label",
-        ImmediateKind::List => "list",
-        ImmediateKind::Symbol => "symbol",
-        _ => "",
-    });
+    let kinds = signature.immediates.iter().map(|immediate| immediate.kind.name());
     if kinds.eq(immediate) && (signature.operands.len(), signature.results.len()) == (operands.len(), results.len()) {
         return Ok(());
     }
     let parameters = itertools::join(operands.iter().copied().chain(immediate), ", ");
-    Err(place.error(format!("a `{}` sequence has the form ({parameters}) -> ({})", sequence.role, results.join(", "))))
+    let message = format!("a `{}` sequence has the form ({parameters}) -> ({})", sequence.role, results.join(", "));
+    Err(place.error(message).help("give it these ports, in this order; their names are free"))
 }
 
 pub fn steps(description: &Description, sequence: &Sequence, place: &Place, step_places: &[Place]) -> Outcome<()> {
@@ -62,9 +57,9 @@ pub fn steps(description: &Description, sequence: &Sequence, place: &Place, step
     for (step, place) in sequence.steps.iter().zip(step_places) {
         let op = &description.ops[step.op];
         if op.asm.is_none() {
-            return Err(
-                place.error(format!("`{}` has no `asm`, so it is no instruction", description.op_name(step.op)))
-            );
+            return Err(place
+                .error(format!("`{}` has no `asm`, so it is no instruction", description.op_name(step.op)))
+                .help("use one of the target's own instructions"));
         }
         if let Some(port) =
             unwritten.iter().find(|port| step.operands.iter().any(|it| it.register == Expr::Variable(port.slot)))
@@ -74,7 +69,9 @@ pub fn steps(description: &Description, sequence: &Sequence, place: &Place, step
         for result in &step.results {
             if let Some(name) = not_writable(description, sequence, result) {
                 let problem = place.error(format!("this overwrites `{name}`, which may hold a live value"));
-                return Err(problem.note("a sequence writes only its results and reserved registers"));
+                return Err(
+                    problem.help("write only the sequence's results, and registers that their class has `reserved`")
+                );
             }
             unwritten.retain(|port| result.register != Expr::Variable(port.slot));
         }
@@ -89,7 +86,11 @@ pub fn steps(description: &Description, sequence: &Sequence, place: &Place, step
             }
         }
     }
-    unwritten.first().map_or(Ok(()), |port| Err(place.error(format!("this sequence never writes `{}`", port.name))))
+    unwritten.first().map_or(Ok(()), |port| {
+        Err(place
+            .error(format!("this sequence never writes `{}`", port.name))
+            .help(format!("add a step `{} = op(...);`", port.name)))
+    })
 }
 
 fn not_writable<'a>(description: &'a Description, sequence: &'a Sequence, port: &StepPort) -> Option<&'a str> {

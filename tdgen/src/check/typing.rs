@@ -22,7 +22,7 @@ pub fn check(description: &Description, claim: &Claim) -> Outcome<()> {
     if let Some(finding) =
         findings(description, claim.given.iter().filter(is_closed), &Statics::default(), Depth::Types).next()
     {
-        return Err(finding.problem(description, claim).note("so this pattern matches nothing"));
+        return Err(finding.advised(description, claim).note("so this pattern matches nothing"));
     }
     let mut search = Search::new(description, claim);
     let is_finite = search.is_finite;
@@ -54,9 +54,9 @@ pub fn check(description: &Description, claim: &Claim) -> Outcome<()> {
                 .problem(description, claim)
                 .help("tie the types on the left, as in `op<T>(a: T)`, or with `when`"))
         }
-        (Some(error), _) => Err(error.problem(description, claim)),
+        (Some(error), _) => Err(error.advised(description, claim)),
         (None, Some(excuse)) => {
-            Err(excuse.problem(description, claim).note("no other type that was tried fits either"))
+            Err(excuse.advised(description, claim).note("no other type that was tried fits either"))
         }
         (None, None) => Ok(()),
     }
@@ -111,6 +111,11 @@ fn findings<'a>(
 }
 
 impl Finding<'_> {
+    fn advised(&self, description: &Description, claim: &Claim) -> Problem {
+        let advice = super::remedy::of(description, self.fault, &self.requirement.demand, claim.role);
+        self.problem(description, claim).or_help(advice)
+    }
+
     fn problem(&self, description: &Description, claim: &Claim) -> Problem {
         let place = &self.requirement.place;
         let name = |ty| description.type_name(ty);

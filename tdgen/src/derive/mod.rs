@@ -5,6 +5,8 @@ mod idioms;
 mod normal_form;
 mod patterns;
 
+pub(crate) use normal_form::graph_of;
+
 use crate::Description;
 
 pub(crate) fn derive(description: &mut Description) {

@@ -16,6 +16,12 @@ pub(super) fn normal_form(rules: &RuleSet, term: &Term, statics: &Statics) -> Op
     (smallest.get(&root)?.0 < written_size).then(|| meaning.term(&smallest, root))
 }
 
+/// A graph that holds only `term`.
+pub(crate) fn graph_of<'d>(rules: &RuleSet<'d>, term: &Term, statics: &Statics) -> Option<Graph<'d>> {
+    let mut meaning = Meaning { graph: Graph::new(rules, 16), statics, leaves: Vec::new() };
+    meaning.add(term).map(|_| meaning.graph)
+}
+
 struct Meaning<'a, 'd> {
     graph: Graph<'d>,
     statics: &'a Statics,

@@ -5,6 +5,10 @@ use rustc_hash::FxHashSet;
 use super::normal_form::normal_form;
 use crate::graph::RuleSet;
 use crate::model::{Description, Op, OpId, Pattern};
+use crate::parallel;
+
+/// How many instructions are worth a thread.
+const SHARE: usize = 50;
 
 pub(super) fn patterns(description: &Description) -> Vec<Pattern> {
     let rules = RuleSet::portable(description);
@@ -12,7 +16,8 @@ pub(super) fn patterns(description: &Description) -> Vec<Pattern> {
     let in_sequences: FxHashSet<OpId> =
         description.sequences.iter().flat_map(|sequence| &sequence.steps).map(|step| step.op).collect();
     let instructions = description.ops.iter().filter(|(id, op)| op.asm.is_some() && !in_sequences.contains(id));
-    instructions.flat_map(|(id, op)| patterns_of(description, &rules, id, op)).collect()
+    let of_instruction = |&(id, op): &(OpId, &Op)| patterns_of(description, &rules, id, op);
+    parallel::map(&instructions.collect::<Vec<_>>(), SHARE, of_instruction).into_iter().flatten().collect()
 }
 
 fn patterns_of<'d>(description: &'d Description, rules: &RuleSet<'d>, id: OpId, op: &Op) -> Vec<Pattern> {

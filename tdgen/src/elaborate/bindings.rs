@@ -68,13 +68,13 @@ impl Elaborator<'_> {
                     let slot = self.unit.new_static(&name.text, Kind::Int, name.span);
                     parameters.attribute_positions.push(parameters.operands.len() + parameters.attributes.len());
                     parameters.attributes.push((name.text.to_string(), slot));
-                    env.bind(&name.text, self.unit.static_value(slot));
+                    env.declare(name, self.unit.static_value(slot));
                 }
                 Some(_) => return Err(env.error(name.span, "an attribute is read as a plain `imm`")),
                 None => {
                     let slot = self.unit.new_value(&name.text, None);
                     parameters.operands.push(self.unit.values[slot].ty);
-                    env.bind(&name.text, Value::Variable(slot));
+                    env.declare(name, Value::Variable(slot));
                     if let Some(ast::Annotation::Plain(ty)) = annotation {
                         self.annotate_type(&pattern, &Value::Variable(slot), ty, &env.place(name.span))?;
                     }

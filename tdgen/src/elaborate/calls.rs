@@ -29,7 +29,9 @@ impl Elaborator<'_> {
             arguments.iter().map(|argument| self.argument(env, argument)).try_collect()?;
         let given_value = ty.is_some() || arguments.iter().any(|(value, _)| self.is_term(value));
         let place = env.place(span);
-        match second.filter(|_| !given_value).unwrap_or(first) {
+        let called = second.filter(|_| !given_value).unwrap_or(first);
+        self.sight_callee(env, callee, &called);
+        match called {
             Value::Op(op) => {
                 arguments.iter_mut().for_each(|(_, place)| *place = env.blame(place.span));
                 self.apply_in_turn(op, ty, &arguments, env.blame(span))
@@ -79,7 +81,7 @@ impl Elaborator<'_> {
         let mut inner = env.enter(&fragment.env, name, span)?;
         inner.pasted_at = Some(Rc::new(env.blame(span)));
         for (parameter, (value, _)) in definition.parameters.iter().zip(arguments) {
-            inner.bind(&parameter.text, value);
+            inner.declare(parameter, value);
         }
         let value = self.evaluate(&inner, &definition.body)?;
         let Some(ty) = ty else { return Ok(value) };
@@ -158,6 +160,8 @@ impl Elaborator<'_> {
 pub fn expect_count(name: &str, wanted: usize, given: usize, place: &Place) -> Outcome<()> {
     match wanted == given {
         true => Ok(()),
-        false => Err(place.error(format!("`{name}` takes {}, but is given {given}", counted(wanted, "argument")))),
+        false => Err(place
+            .error(format!("`{name}` takes {}, but is given {given}", counted(wanted, "argument")))
+            .help(format_args!("give it {wanted}, or put something in its place that takes {given}"))),
     }
 }

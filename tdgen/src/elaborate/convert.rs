@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::Elaborator;
 use super::scope::Env;
 use super::value::{Kind, Set, Value};
+use super::{Elaborator, advice};
 use crate::diagnostics::{Outcome, Place, Problem};
 use crate::model::{Datum, Expr, FeatureSet, Type, TypeFamily, TypeSet};
 use crate::syntax::ast;
@@ -22,7 +22,7 @@ impl Elaborator<'_> {
             Value::Term(_) | Value::Variable(_) | Value::Port(_) if wanted == Kind::Type.describe() => {
                 problem.help("`type_of` gives the type of a value")
             }
-            _ => problem,
+            _ => advice::on_sort(wanted, found).into_iter().fold(problem, Problem::help),
         }
     }
 
@@ -71,10 +71,10 @@ impl Elaborator<'_> {
     ) -> Outcome<T> {
         match self.static_of(value, kind, place)? {
             Expr::Literal(datum) => take(&datum).ok_or_else(|| self.expected(kind.describe(), value, place)),
-            expr if expr.free_slots().is_empty() => Err(place
-                .error("this has no value")
-                .note("it overflows, divides by zero, or asks for what does not exist")),
-            _ => Err(place.error("this must be a constant, but it depends on a type parameter or an immediate")),
+            expr if expr.free_slots().is_empty() => Err(place.error("this has no value").note(advice::no_value(&expr))),
+            _ => Err(place
+                .error("this must be a constant, but it depends on a type parameter or an immediate")
+                .help("define one op for each case, as in `foreach T in Set { def name_{T}(...) ... }`")),
         }
     }
 

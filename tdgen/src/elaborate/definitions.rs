@@ -41,7 +41,7 @@ impl Elaborator<'_> {
         let mut inner = env.clone();
         for parameter in &function.parameters {
             let slot = self.unit.new_static(&parameter.text, Kind::Unknown, parameter.span);
-            inner.bind(&parameter.text, self.unit.static_value(slot));
+            inner.declare(parameter, self.unit.static_value(slot));
         }
         let (value, place) = self.argument(&inner, &function.body)?;
         let (body, result) = self.static_with_kind(&value, Kind::Unknown, &place)?;
@@ -114,7 +114,7 @@ impl Elaborator<'_> {
         for (port, types) in ports.ports.iter().zip(&listed) {
             let kind = if types.is_empty() { Kind::Int } else { Kind::Type };
             let slot = self.unit.new_static(&port.name.text, kind, port.name.span);
-            inner.bind(&port.name.text, self.unit.static_value(slot));
+            inner.declare(&port.name, self.unit.static_value(slot));
         }
         let representation = self.static_expr(&inner, represents, Kind::Type)?;
         let origin = self.origin(name.span);
@@ -148,7 +148,8 @@ pub fn distinct<'a>(env: &Env, names: impl IntoIterator<Item = &'a Word>) -> Out
         if let Some(first) = seen.insert(&name.text, name.span) {
             return Err(env
                 .error(name.span, format!("`{}` is declared twice", name.text))
-                .also(first, "first declared here"));
+                .also(first, "first declared here")
+                .help("rename or remove one of them"));
         }
     }
     Ok(())

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::Elaborator;
 use super::scope::Env;
 use super::value::{Kind, Value};
+use super::{Elaborator, advice};
 use crate::diagnostics::{Outcome, Place, Problem};
 use crate::model::{Datum, Expr};
 use crate::syntax::ast::{self, ExprKind, Piece, Template, Word};
@@ -27,15 +27,21 @@ impl Elaborator<'_> {
     }
 
     fn evaluate_kind(&mut self, env: &Env, expr: &ast::Expr) -> Outcome<Value> {
-        let place = env.place(expr.span);
+        let place = || env.place(expr.span);
         match &*expr.kind {
             ExprKind::Int(value) => Ok(Value::int(*value)),
             ExprKind::Float(text) => Ok(Value::Float(text.clone())),
             ExprKind::Text(template) => self.text(env, template),
-            ExprKind::Path(path) => self.resolve_path(env, path).and_then(|name| self.look_up(env, &name)),
-            ExprKind::Unary(operator, operand) => self.unary(env, *operator, operand, &place),
-            ExprKind::Binary(operator, left, right) => self.binary(env, *operator, [left, right], &place),
-            ExprKind::If(parts) => self.conditional(env, parts, &place),
+            ExprKind::Path(path) => {
+                let value = self.resolve_path(env, path).and_then(|name| self.look_up(env, &name))?;
+                self.sight(env, path, &value);
+                Ok(value)
+            }
+            ExprKind::Unary(operator, operand) => self
+                .unary(env, *operator, operand, &place())
+                .map_err(|it| advice::on_bang(it, *operator, operand, &place())),
+            ExprKind::Binary(operator, left, right) => self.binary(env, *operator, [left, right], &place()),
+            ExprKind::If(parts) => self.conditional(env, parts, &place()),
             ExprKind::List(items) => items.iter().map(|item| self.evaluate(env, item)).try_collect().map(Value::List),
             ExprKind::Tuple(items) => items.iter().map(|item| self.evaluate(env, item)).try_collect().map(Value::Tuple),
             ExprKind::For { item, binder, source } => self.comprehension(env, item, binder, source, expr.span),
@@ -84,13 +90,16 @@ impl Elaborator<'_> {
             match piece {
                 Piece::Text(text) => push_piece(&mut pieces, Expr::Literal(Datum::Text((**text).into()))),
                 Piece::Hole(expr) => {
-                    let value = self.evaluate(&Env { in_pattern: false, ..env.clone() }, expr)?;
+                    let outside = env.in_pattern.then(|| Env { in_pattern: false, ..env.clone() });
+                    let value = self.evaluate(outside.as_ref().unwrap_or(env), expr)?;
                     let place = env.place(expr.span);
                     let piece = match self.name_of(&value) {
                         Some(name) => Expr::Literal(Datum::Text(name.into())),
                         None => self.static_of(&value, Kind::Unknown, &place)?,
                     };
-                    push_piece(&mut pieces, self.fold(Expr::Text(vec![piece]), &place)?);
+                    // The whole is folded below, so a piece that would stay as it is need not be now.
+                    let stays = matches!(piece, Expr::Variable(_) | Expr::Literal(Datum::Text(_)));
+                    push_piece(&mut pieces, if stays { piece } else { self.fold(Expr::Text(vec![piece]), &place)? });
                 }
             }
         }
@@ -121,7 +130,7 @@ fn push_piece(pieces: &mut Vec<Expr>, piece: Expr) {
     match (pieces.last_mut(), piece) {
         (_, Expr::Text(inner)) => inner.into_iter().for_each(|piece| push_piece(pieces, piece)),
         (Some(Expr::Literal(Datum::Text(last))), Expr::Literal(Datum::Text(next))) if last.len() < 1024 => {
-            *last = format!("{last}{next}").into();
+            *last = [&**last, &*next].concat().into();
         }
         (_, piece) => pieces.push(piece),
     }

@@ -1,9 +1,9 @@
 //! The `let` fields of ops, register classes, conventions and targets.
 
-use super::Elaborator;
 use super::definitions::distinct;
 use super::scope::Env;
 use super::value::{Effect, Kind, Value};
+use super::{Elaborator, advice};
 use crate::diagnostics::{Outcome, Place, Problem};
 use crate::model::{Effects, Expr, FeatureSet};
 use crate::syntax::ast::{self, Entry, EntryKind, Word};
@@ -76,9 +76,16 @@ impl<'e> Elaborator<'e> {
             return Ok(Field::Inverse(super::ops::Inverse { env: env.clone(), op: value.clone() }));
         }
         if !OP_FIELDS.contains(&&*name.text) {
-            return Err(unknown_field(env, name, OP_FIELDS));
+            return Err(match advice::on_field(&name.text) {
+                Some(advice) => env.error(name.span, format!("unknown field `{}`", name.text)).help(advice),
+                None => unknown_field(env, name, OP_FIELDS),
+            });
         }
-        let (value, place) = &self.argument(env, value)?;
+        let advised = |problem: Problem| match &*name.text {
+            "requires" => problem.help("a feature is declared with `feature NAME;`"),
+            _ => problem,
+        };
+        let (value, place) = &self.argument(env, value).map_err(advised)?;
         Ok(match &*name.text {
             "cost" => Field::Cost(self.known_u32(value, place)?),
             "latency" => Field::Latency(self.known_u32(value, place)?),
@@ -143,7 +150,9 @@ impl<'e> Elaborator<'e> {
                     let taken = if self.known_condition(env, condition)? { then } else { otherwise };
                     self.collect_fields(env, taken, fields)?;
                 }
-                _ => return Err(env.error(entry.span, "only `let` fields can stand here")),
+                _ => {
+                    return Err(env.error(entry.span, "only `let` fields can stand here").help("move it into a `def`"));
+                }
             }
         }
         Ok(())
@@ -176,12 +185,13 @@ impl<'e> Elaborator<'e> {
             return Ok(());
         }
         let missing = itertools::join(record.missing.iter().map(|name| format!("`let {name}`")), ", ");
-        Err(record.env.error(record.owner.span, format!("`{}` lacks {missing}", record.owner.text)))
+        let problem = record.env.error(record.owner.span, format!("`{}` lacks {missing}", record.owner.text));
+        Err(problem.help(format_args!("add `let {} = ...;` to its body", record.missing[0])))
     }
 }
 
 fn unknown_field(env: &Env, name: &Word, fields: &[&str]) -> Problem {
     let problem =
         env.error(name.span, format!("unknown field `{}`", name.text)).suggest(&name.text, fields.iter().copied());
-    problem.note(format!("the fields are {}", fields.join(", ")))
+    problem.or_help(format_args!("use one of {}", fields.join(", ")))
 }

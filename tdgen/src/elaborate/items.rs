@@ -8,7 +8,7 @@ use super::names::Space;
 use super::scope::Env;
 use super::unit::Unit;
 use super::value::{Closure, Value};
-use super::{Elaborator, ITEM_STEPS};
+use super::{Elaborator, ITEM_STEPS, Probe};
 use crate::diagnostics::Outcome;
 use crate::model::Datum;
 use crate::syntax::ast::{self, Binder, Item, ItemKind};
@@ -23,7 +23,7 @@ impl Elaborator<'_> {
                     let name = self.identifier(&env, &assignment.name);
                     let value = self.constant(&env, item, assignment);
                     if let (Some(name), value) = (self.report(name), self.report(value)) {
-                        env.bind(&name.text, value.unwrap_or(Value::Faulty));
+                        env.declare(&name, value.unwrap_or(Value::Faulty));
                     }
                 }
                 _ => self.item(&env, item),
@@ -33,6 +33,7 @@ impl Elaborator<'_> {
 
     pub(super) fn item(&mut self, env: &Env, item: &Item) {
         self.unit = Unit::default();
+        self.probe.iter_mut().for_each(Probe::begin_item);
         let outcome = self.spend(ITEM_STEPS, || env.place(item.span)).and_then(|()| self.try_item(env, item));
         self.report(outcome);
     }
@@ -94,7 +95,9 @@ impl Elaborator<'_> {
 
     fn misplaced_import(&mut self, env: &Env, item: &Item) -> Outcome<()> {
         self.incomplete = true;
-        Err(env.error(item.span, "`import` stands in the dialect's root file, outside any block"))
+        Err(env
+            .error(item.span, "`import` stands in the dialect's root file, outside any block")
+            .help("move it to below the `dialect` line"))
     }
 
     fn let_in(&mut self, env: &Env, assignments: &[ast::Assignment], items: &[Item]) -> Outcome<()> {

@@ -49,7 +49,7 @@ impl Elaborator<'_> {
             ast::Action::Named(word) => named_action(&env, word)?,
             ast::Action::Promote(word) => Action::Promote(word.text.parse().map_err(|_| {
                 let problem = env.error(word.span, format!("unknown extension `{}`", word.text));
-                problem.note(format!("`promote` takes {}", either(Extension::VARIANTS)))
+                problem.help(format!("follow `promote` with {}", either(Extension::VARIANTS)))
             })?),
             ast::Action::Call(callee) => Action::Call(self.static_expr(&env, callee, Kind::Text)?),
             ast::Action::Replace(block) => {

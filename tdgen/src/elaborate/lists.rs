@@ -65,18 +65,18 @@ impl Elaborator<'_> {
 
     pub(super) fn bind_loop(&self, env: &mut Env, binder: &Binder, element: &Value, source: Span) -> Outcome<()> {
         match (binder, element) {
-            (Binder::One(name), _) => env.bind(&name.text, element.clone()),
+            (Binder::One(name), _) => env.declare(name, element.clone()),
             (Binder::Tuple(names), Value::Tuple(parts)) if names.len() == parts.len() => {
-                names.iter().zip(parts.iter()).for_each(|(name, part)| env.bind(&name.text, part.clone()));
+                names.iter().zip(parts.iter()).for_each(|(name, part)| env.declare(name, part.clone()));
             }
             (Binder::Tuple(names), _) => {
                 let found = match element {
                     Value::Tuple(parts) => format!("one of {}", parts.len()),
                     _ => self.describe(element).to_owned(),
                 };
-                return Err(
-                    env.error(source, format!("expected tuples of {}, found {found}", counted(names.len(), "part")))
-                );
+                return Err(env
+                    .error(source, format!("expected tuples of {}, found {found}", counted(names.len(), "part")))
+                    .help("give each element one value for each name of the loop"));
             }
         }
         Ok(())
@@ -120,7 +120,7 @@ impl Elaborator<'_> {
         };
         let variable = self.unit.new_static(&name.text, Kind::Int, name.span);
         let mut inner = env.clone();
-        inner.bind(&name.text, self.unit.static_value(variable));
+        inner.declare(name, self.unit.static_value(variable));
         let (value, item_place) = self.argument(&inner, item)?;
         if !self.is_term(&value) {
             let item = Box::new(self.static_of(&value, Kind::Int, &item_place)?);

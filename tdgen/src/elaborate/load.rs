@@ -6,6 +6,7 @@ use std::rc::Rc;
 use codespan_reporting::files::SimpleFiles;
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use strum::IntoEnumIterator;
 
 use super::Elaborator;
@@ -15,13 +16,16 @@ use super::scope::Env;
 use crate::check;
 use crate::diagnostics::{Outcome, Place, Problem};
 use crate::model::{CoreOp, Dialect, DialectId};
-use crate::sources::MAX_FILE_SIZE;
+use crate::sources::{MAX_FILE_SIZE, decode};
+use crate::syntax::Tree;
 use crate::syntax::ast::{Item, ItemKind, Word};
-use crate::{Root, Sources, shipped_dialects, syntax};
+use crate::{Root, Sources, parallel, shipped_dialects, syntax};
 
 const MAX_FILES: usize = 1000;
 /// Of files that import or include one another.
 const MAX_FILE_DEPTH: usize = 32;
+const NO_SUCH_FILE: &str = "there is no such file";
+const RELATIVE_PATHS: &str = "give the path from the folder of this file, with its `.tdl`";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Location {
@@ -32,6 +36,8 @@ pub enum Location {
 struct File {
     location: Location,
     items: Rc<[Item]>,
+    /// It has a syntax error.
+    is_faulty: bool,
     /// Set once it has been opened as the root of a dialect.
     dialect: Option<DialectId>,
 }
@@ -42,6 +48,8 @@ pub struct Loader<'a> {
     pub files: SimpleFiles<String, String>,
     /// By canonical location, in the order of `files`.
     parsed: IndexMap<Location, File>,
+    /// Files that an `include` will ask for, by canonical location.
+    ahead: FxHashMap<Location, Result<Tree, String>>,
     /// The files being elaborated, outermost first.
     open: Vec<usize>,
     /// The roots given by path. Each stands for the shipped dialect of its name.
@@ -57,32 +65,36 @@ impl<'a> Loader<'a> {
             roots,
             files: SimpleFiles::new(),
             parsed: IndexMap::new(),
+            ahead: FxHashMap::default(),
             open: Vec::new(),
             own_roots: Vec::new(),
             extended: Vec::new(),
         }
     }
 
-    /// The text, without what differs between editors.
-    fn text(&self, location: &Location) -> Result<String, String> {
-        let bytes = match location {
-            Location::Disk(path) => self.sources.read(path, MAX_FILE_SIZE + 1).map_err(|error| match error.kind() {
-                std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
-                kind => kind.to_string(),
-            })?,
-            Location::Shipped(path) => {
-                let found = self.sources.shipped().into_iter().find(|(shipped, _)| Path::new(shipped) == path);
-                found.ok_or("no such file ships with Rappel")?.1.into()
-            }
-        };
-        if bytes.len() > MAX_FILE_SIZE {
-            return Err(format!("it is larger than {} MiB", MAX_FILE_SIZE >> 20));
+    fn canonical(&self, location: &Location) -> Location {
+        match location {
+            Location::Disk(path) => Location::Disk(self.sources.canonical(path)),
+            Location::Shipped(_) => location.clone(),
         }
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            format!("line {} is not UTF-8", valid.split(|&byte| byte == b'\n').count())
-        })?;
-        Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).replace("\r\n", "\n"))
+    }
+
+    /// Parses, side by side, what a file includes outside any block.
+    fn read_ahead(&mut self, file: usize) {
+        let File { location, items, .. } = &self.parsed[file];
+        let paths =
+            items.iter().filter_map(|item| if let ItemKind::Include(path) = &item.kind { path.plain() } else { None });
+        let room = MAX_FILES.saturating_sub(self.parsed.len() + self.ahead.len());
+        let located = paths.take(room).map(|path| location.beside(path)).map(|it| (self.canonical(&it), it));
+        let is_new = |(key, _): &(Location, _)| !self.parsed.contains_key(key) && !self.ahead.contains_key(key);
+        let (keys, locations): (Vec<_>, Vec<_>) = located.filter(is_new).unique_by(|(key, _)| key.clone()).unzip();
+        // One by one, so that `sources` is asked in a fixed order.
+        let texts = locations.iter().map(|location| location.text(self.sources)).collect_vec();
+        self.ahead.extend(keys.into_iter().zip(parallel::map(&texts, 2, |text| text.clone().map(Tree::of))));
+    }
+
+    pub fn location(&self, file: usize) -> Option<&Location> {
+        Some(self.parsed.get_index(file)?.0)
     }
 
     pub fn is_shipped(&self, file: usize) -> bool {
@@ -95,6 +107,22 @@ impl<'a> Loader<'a> {
 }
 
 impl Location {
+    /// The error says why it cannot be read.
+    fn text(&self, sources: &dyn Sources) -> Result<String, String> {
+        match self {
+            Location::Disk(path) => {
+                decode(&sources.read(path, MAX_FILE_SIZE + 1).map_err(|error| match error.kind() {
+                    std::io::ErrorKind::NotFound => NO_SUCH_FILE.to_owned(),
+                    kind => kind.to_string(),
+                })?)
+            }
+            Location::Shipped(path) => {
+                let found = sources.shipped().into_iter().find(|(shipped, _)| *shipped == path.as_os_str());
+                decode(found.ok_or("no such file ships with Rappel")?.1.as_bytes())
+            }
+        }
+    }
+
     fn beside(&self, relative: &str) -> Location {
         match self {
             Location::Disk(path) => Location::Disk(path.parent().unwrap_or(path).join(relative)),
@@ -170,25 +198,27 @@ impl Elaborator<'_> {
     }
 
     fn read(&mut self, location: Location, from: Option<&Place>) -> Outcome<usize> {
-        let key = match &location {
-            Location::Disk(path) => Location::Disk(self.loader.sources.canonical(path)),
-            Location::Shipped(_) => location.clone(),
-        };
+        let key = self.loader.canonical(&location);
         if let Some(file) = self.loader.parsed.get_index_of(&key) {
             return Ok(file);
         }
         let file = self.loader.parsed.len();
-        let text = match file < MAX_FILES {
-            true => self.loader.text(&location),
+        let tree = match file < MAX_FILES {
+            true => self.loader.ahead.remove(&key).unwrap_or_else(|| location.text(self.loader.sources).map(Tree::of)),
             false => Err(format!("a description may have at most {MAX_FILES} files")),
         };
-        let text = text.map_err(|why| error_at(from, format!("cannot read `{}`: {why}", location.name())))?;
-        let (items, problems) = syntax::parse(file, &text);
-        self.incomplete |= !problems.is_empty();
+        let tree = tree.map_err(|why| {
+            let problem = error_at(from, format!("cannot read `{}`: {why}", location.name()));
+            if why == NO_SUCH_FILE && from.is_some() { problem.help(RELATIVE_PATHS) } else { problem }
+        })?;
+        let (items, problems) = syntax::read(file, &tree);
+        let is_faulty = !problems.is_empty();
+        self.incomplete |= is_faulty;
         self.problems.extend(problems);
-        self.loader.files.add(location.name(), text);
+        self.loader.files.add(location.name(), tree.text);
         self.description.files.push(location.name());
-        self.loader.parsed.insert(key, File { location, items: items.into(), dialect: None });
+        self.loader.parsed.insert(key, File { location, items: items.into(), is_faulty, dialect: None });
+        self.loader.read_ahead(file);
         Ok(file)
     }
 
@@ -223,6 +253,7 @@ impl Elaborator<'_> {
     }
 
     fn load_dialect(&mut self, file: usize, from: Option<&Place>) -> Outcome<DialectId> {
+        from.into_iter().for_each(|from| self.sight_file(from.span, file));
         self.refuse_cycle(file, from)?;
         if let Some(dialect) = self.loader.parsed[file].dialect {
             return Ok(dialect);
@@ -297,8 +328,14 @@ impl Elaborator<'_> {
     fn dialect_name(&self, file: usize) -> Outcome<Word> {
         let first = self.loader.parsed[file].items.first();
         let start = first.map_or(crate::diagnostics::Span::new(file, 0, 0), |item| item.span);
-        let problem = Problem::new(start, "a dialect's root file must open with `dialect NAME;`");
-        self.loader.declared_name(file).cloned().ok_or(problem)
+        let problem = Problem::new(start, "a dialect's root file must open with `dialect NAME;`")
+            .help("add that line; or, if another file includes this one, give that file instead");
+        // That line may be what did not parse.
+        self.loader.declared_name(file).cloned().ok_or(if self.loader.parsed[file].is_faulty {
+            Problem::SILENT
+        } else {
+            problem
+        })
     }
 
     fn new_dialect(&mut self, name: &Word, imports: Vec<DialectId>) -> Outcome<DialectId> {
@@ -333,6 +370,7 @@ impl Elaborator<'_> {
     fn include(&mut self, env: &Env, file: Outcome<usize>, from: &Place) -> Outcome<()> {
         self.incomplete |= file.is_err();
         let file = file?;
+        self.sight_file(from.span, file);
         self.refuse_cycle(file, Some(from))?;
         let env = env.expanded(from.span, "included here".to_owned())?;
         self.loader.open.push(file);
@@ -348,7 +386,8 @@ impl Elaborator<'_> {
         let open = &self.loader.open;
         if let Some(start) = open.iter().position(|&other| other == file) {
             let cycle = open[start..].iter().chain([&file]).map(|&file| &self.description.files[file]).join(" -> ");
-            return Err(error_at(from, format!("`{}` leads back to itself", self.description.files[file])).note(cycle));
+            let problem = error_at(from, format!("`{}` leads back to itself", self.description.files[file]));
+            return Err(problem.note(cycle).help("remove this line, and move what both files need to a third"));
         }
         match open.len() < MAX_FILE_DEPTH {
             true => Ok(()),

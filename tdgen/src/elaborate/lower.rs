@@ -79,6 +79,7 @@ impl Elaborator<'_> {
         requirements.depth += 1;
         let term = self.lower_node(id, &place, requirements);
         requirements.depth -= 1;
+        term.iter().for_each(|term| self.sight_term(place.span, term));
         term
     }
 
@@ -162,6 +163,11 @@ pub fn expect_results(draft: &Draft, wanted: usize, owner: &str) -> Outcome<()> 
     if draft.results.len() == wanted {
         return Ok(());
     }
+    let advice = match (draft.results.len(), wanted) {
+        (0, _) => "end the block with the result, with no `;` after it",
+        (_, 0) => "declare the result, as in `-> (d: i32)`",
+        _ => "give one value for each result, as in `(first, second)`",
+    };
     let (given, wanted) = (counted(draft.results.len(), "result"), counted(wanted, "result"));
-    Err(draft.place.error(format!("this gives {given}, but {owner} has {wanted}")))
+    Err(draft.place.error(format!("this gives {given}, but {owner} has {wanted}")).help(advice))
 }

@@ -3,6 +3,7 @@
 //!
 //! It goes on after an error, and leaves what must hold at concrete types to `check`.
 
+mod advice;
 mod bindings;
 mod calls;
 mod composed;
@@ -24,6 +25,7 @@ mod names;
 mod operators;
 mod ops;
 mod overrides;
+mod probe;
 mod rules;
 mod scope;
 mod sequences;
@@ -38,6 +40,7 @@ mod waves;
 
 use codespan_reporting::files::{Files, SimpleFiles};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+pub use probe::{Probe, Sighting, Subject};
 
 use crate::check::Subjects;
 use crate::diagnostics::{Outcome, Place, Problem, Span};
@@ -53,10 +56,14 @@ pub struct Elaborated {
     pub description: Description,
     pub subjects: Subjects,
     pub files: SimpleFiles<String, String>,
+    /// Which of them ship with Rappel.
+    pub shipped: Vec<bool>,
     pub problems: Vec<Problem>,
+    /// What the probe has seen.
+    pub sightings: Vec<Sighting>,
 }
 
-pub fn elaborate(roots: &[Root], sources: &dyn Sources) -> Elaborated {
+pub fn elaborate(roots: &[Root], sources: &dyn Sources, probe: Option<Probe>) -> Elaborated {
     let mut elaborator = Elaborator {
         loader: load::Loader::new(roots, sources),
         description: Description::default(),
@@ -73,14 +80,17 @@ pub fn elaborate(roots: &[Root], sources: &dyn Sources) -> Elaborated {
         incomplete: false,
         steps: 0,
         depth: 0,
+        probe,
     };
     elaborator.load_roots();
+    let sightings = elaborator.finish_probe();
     let Elaborator { loader, description, mut subjects, problems, incomplete, steps, .. } = elaborator;
     subjects.complete = problems.is_empty();
     if incomplete || steps > MAX_STEPS {
         subjects = Subjects::default();
     }
-    Elaborated { description, subjects, files: loader.files, problems }
+    let shipped = (0..description.files.len()).map(|file| loader.is_shipped(file)).collect();
+    Elaborated { description, subjects, files: loader.files, shipped, problems, sightings }
 }
 
 struct Elaborator<'a> {
@@ -107,6 +117,7 @@ struct Elaborator<'a> {
     steps: usize,
     /// Of expressions inside expressions, fragments included.
     depth: usize,
+    probe: Option<Probe>,
 }
 
 impl Elaborator<'_> {
@@ -119,7 +130,11 @@ impl Elaborator<'_> {
         let was_exhausted = self.is_exhausted();
         self.steps = self.steps.saturating_add(steps);
         if self.is_exhausted() && !was_exhausted {
-            self.problems.push(place().error(format!("expanding this description takes more than {MAX_STEPS} steps")));
+            let problem = place().error(format!("expanding this description takes more than {MAX_STEPS} steps"));
+            let costs =
+                format!("each item that a `foreach` or a `defm` repeats takes {ITEM_STEPS}, and an expression 1");
+            self.problems
+                .push(problem.note(costs).help("let one op cover many cases, by an immediate or a type parameter"));
         }
         if self.is_exhausted() { Err(Problem::SILENT) } else { Ok(()) }
     }

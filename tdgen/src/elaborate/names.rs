@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use strum::VariantNames;
 
-use super::Elaborator;
 use super::scope::Env;
 use super::value::{Effect, Value};
+use super::{Elaborator, advice};
 use crate::diagnostics::{MAX_ERRORS, Outcome, Place, Problem, Span};
 use crate::model::{Builtin, DialectId, Fact, Scalar, Type, TypeFamily};
 use crate::syntax::ast::{Path, Word};
@@ -57,13 +57,21 @@ const SETS: [(&str, TypeFamily); 4] = [
 
 impl Elaborator<'_> {
     pub(super) fn define(&mut self, space: Space, name: &Rc<str>, place: &Place, value: Value) -> Outcome<()> {
+        self.sight_definition(place.span, &value);
         let table = &mut self.namespaces[self.current].spaces[space as usize];
         match table.get(name) {
             Some((_, first)) if *first == place.span => {
-                Err(place.error(format!("`{name}` is defined twice")).label("this is expanded more than once"))
+                let problem =
+                    place.error(format!("`{name}` is defined twice")).label("this is expanded more than once");
+                Err(problem
+                    .help("give each expansion its own name: by a hole, as in `add_{x}`, or by the `defm`'s prefix"))
             }
             Some((_, first)) => {
-                Err(place.error(format!("`{name}` is defined twice")).also(*first, "first defined here"))
+                let advice = match space {
+                    Space::Op => "rename one; or let one op take both types, as in `<T: i32 | i64>`",
+                    _ => "rename one of them",
+                };
+                Err(place.error(format!("`{name}` is defined twice")).also(*first, "first defined here").help(advice))
             }
             None => {
                 table.insert(name.clone(), (value, place.span));
@@ -96,7 +104,11 @@ impl Elaborator<'_> {
             None if self.incomplete => Err(Problem::SILENT),
             None => Err(env
                 .error(dialect.span, format!("no dialect named `{}` is imported", dialect.text))
-                .suggest(&dialect.text, self.search_order(env, Space::Value).map(name_of))),
+                .suggest(&dialect.text, self.search_order(env, Space::Value).map(name_of))
+                .or_help(match crate::check::is_upstream(&dialect.text) {
+                    true => "MLIR's own ops cannot stand in a term: use those of `core`, as in `add(a, b)`".to_owned(),
+                    false => format!("add `import {};`", dialect.text),
+                })),
         }
     }
 
@@ -133,6 +145,13 @@ impl Elaborator<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Each thing of this name in any space, with where it is defined, in the order of search.
+    pub(super) fn definitions(&self, env: &Env, name: &Name) -> Vec<(Value, Span)> {
+        let dialects = self.search_order(env, Space::Value).filter(|&id| name.dialect.is_none_or(|named| named == id));
+        let tables = dialects.flat_map(|id| &self.namespaces[id].spaces);
+        tables.filter_map(|table| table.get(&name.word.text).cloned()).collect()
     }
 
     /// What a called name means as an op. An imported fragment gives way to the dialect's own fragment or function,
@@ -199,12 +218,12 @@ impl Elaborator<'_> {
                 None => format!("add `import {};`", other.name),
             });
         }
-        if text.strip_prefix(['i', 'v']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-            && text.contains(['i', 'f'])
-        {
-            let limits =
-                format!("an integer has 1 to {} bits, and a vector 1 to {} lanes", Type::MAX_BITS, Type::MAX_LANES);
-            return problem.note(limits).note("the floats are f16, bf16, f32 and f64");
+        if let Some(advice) = advice::on_type_name(text) {
+            return problem.help(advice);
+        }
+        let source = self.loader.files.get(span.file).ok().filter(|_| self.problems.len() <= MAX_ERRORS);
+        if let Some(later) = source.and_then(|source| advice::later_definition(source.source(), &name.word)) {
+            return problem.also(later, "it is defined only here").help("move the definition above its first use");
         }
         let mut candidates: Vec<&str> = env.local_names().collect();
         candidates.extend(searched.into_iter().flat_map(tables).flat_map(|table| table.keys().map(|key| &**key)));
@@ -214,7 +233,7 @@ impl Elaborator<'_> {
         if spaces.contains(&Space::Value) {
             candidates.extend(Effect::VARIANTS.iter().chain(&["true", "false"]).copied().chain(SETS.map(|set| set.0)));
         }
-        problem.suggest(text, candidates)
+        problem.suggest(text, candidates).or_help(advice::on_unknown(env, text, spaces))
     }
 }
 
@@ -230,7 +249,7 @@ pub fn built_in_constant(name: &str) -> Option<Value> {
 fn built_in_type(name: &str) -> Option<Type> {
     let (lanes, element) = match name.strip_prefix('v') {
         Some(rest) => rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?),
-        None => ("1", name),
+        None => ("1", Some(name).filter(|name| name.ends_with(|c: char| c.is_ascii_digit()))?),
     };
     let lanes = lanes.parse().ok().filter(|lanes| (1..=Type::MAX_LANES).contains(lanes))?;
     let element = match element {

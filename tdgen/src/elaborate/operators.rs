@@ -3,10 +3,10 @@
 
 use std::rc::Rc;
 
-use super::Elaborator;
 use super::fold::{both, kinds, one_of};
 use super::scope::Env;
 use super::value::{Kind, Set, Value, int};
+use super::{Elaborator, advice};
 use crate::diagnostics::{Outcome, Place};
 use crate::model::{Builtin, Datum, Expr};
 use crate::syntax::ast::{self, Binary, ExprKind, Unary};
@@ -77,7 +77,9 @@ impl Elaborator<'_> {
             }
             _ => {}
         }
-        self.builtin(builtin, &[left, right], place)
+        let on_values = self.unit.allows_terms && [&left, &right].iter().any(|side| self.is_term(&side.0));
+        let result = self.builtin(builtin, &[left, right], place);
+        result.map_err(|problem| if on_values { advice::on_operator(problem, builtin) } else { problem })
     }
 
     pub(super) fn builtin(&mut self, builtin: Builtin, arguments: &[Argument], place: &Place) -> Outcome<Value> {

@@ -41,7 +41,8 @@ impl Elaborator<'_> {
         }
         let bound = self.expect_bound(&env, &matched, &guards, &replacement)?;
         let claim = self.claim(Role::Rule, &bound, &guards, given.all, required);
-        self.subjects.claims.push(claim);
+        let own = (!self.loader.is_shipped(rule.name.span.file)).then(|| (self.current, name.clone()));
+        self.subjects.claims.push(Claim { rule: own, ..claim });
 
         let value_names = self.unit.values.values().map(|value| value.name.to_string()).collect();
         let rewrite = Rewrite { pattern, guards, replacement, static_names: self.unit.static_names(), value_names };
@@ -77,7 +78,7 @@ impl Elaborator<'_> {
             let slot = self.unit.new_static(&parameter.name.text, Kind::Type, parameter.name.span);
             let guard = self.in_set(Expr::Variable(slot), set, &place)?;
             self.unit.guards.push(guard);
-            env.bind(&parameter.name.text, self.unit.static_value(slot));
+            env.declare(&parameter.name, self.unit.static_value(slot));
         }
         Ok(env)
     }
@@ -89,7 +90,9 @@ impl Elaborator<'_> {
         let is_application = |node: NodeId| matches!(self.unit.nodes[node].kind, NodeKind::Apply { .. });
         let root = match value {
             Value::Term(node) if is_application(node) => node,
-            _ => return Err(place.error("the left side of a rule must apply an op")),
+            _ => {
+                return Err(place.error("the left side of a rule must apply an op").help("write it as in `add(a, b)`"));
+            }
         };
         if let Some(node) = self.unit.nodes.values().find(|node| matches!(node.kind, NodeKind::Lanes { .. })) {
             return Err(node.place.error("a pattern cannot build a vector lane by lane"));
@@ -165,7 +168,7 @@ impl Elaborator<'_> {
             }
         };
         let variables = bound.iter().map(|&slot| (slot, domain(slot))).collect();
-        Claim { role, names: self.unit.static_names(), variables, guards: guards.to_vec(), given, required }
+        Claim { role, names: self.unit.static_names(), variables, guards: guards.to_vec(), given, required, rule: None }
     }
 }
 

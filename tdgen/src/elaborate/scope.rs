@@ -2,24 +2,28 @@
 
 use std::fmt::Display;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::fields::Field;
 use super::value::Value;
 use crate::diagnostics::{Expansion, Outcome, Place, Problem, Span};
 use crate::model::DialectId;
+use crate::syntax::ast::Word;
 
 const MAX_EXPANSION_DEPTH: usize = 64;
 
 pub struct Local {
     name: Rc<str>,
     value: Value,
+    /// Unless the item at hand declares it, as it does a port.
+    declared: Option<Span>,
     outer: Option<Rc<Local>>,
 }
 
 #[derive(Clone)]
 pub struct Env {
     pub locals: Option<Rc<Local>>,
-    pub chain: Option<Rc<Expansion>>,
+    pub chain: Option<Arc<Expansion>>,
     /// Where the text was written, which decides what its names mean.
     pub dialect: DialectId,
     /// Inside a loop or a multiclass, where a `let` is seen only by the items after it.
@@ -56,7 +60,16 @@ impl Env {
     }
 
     pub fn bind(&mut self, name: &Rc<str>, value: Value) {
-        self.locals = Some(Rc::new(Local { name: name.clone(), value, outer: self.locals.take() }));
+        self.locals = Some(Rc::new(Local { name: name.clone(), value, declared: None, outer: self.locals.take() }));
+    }
+
+    pub fn declare(&mut self, name: &Word, value: Value) {
+        let local = Local { name: name.text.clone(), value, declared: Some(name.span), outer: self.locals.take() };
+        self.locals = Some(Rc::new(local));
+    }
+
+    pub fn declaration(&self, name: &str) -> Option<Span> {
+        self.locals().find(|local| &*local.name == name)?.declared
     }
 
     fn locals(&self) -> impl Iterator<Item = &Local> {
@@ -90,13 +103,14 @@ impl Env {
         if place.expansions().count() >= MAX_EXPANSION_DEPTH {
             return Err(place.error(format!("expansions nest more than {MAX_EXPANSION_DEPTH} deep")));
         }
-        Ok(Env { chain: Some(Rc::new(Expansion { what, place })), ..self.clone() })
+        Ok(Env { chain: Some(Arc::new(Expansion { what, place })), ..self.clone() })
     }
 
     /// The surroundings of the body of `name`, which was defined in `definition` and is used at `span`.
     pub fn enter(&self, definition: &Env, name: &str, span: Span) -> Outcome<Env> {
         if self.place(span).expansions().any(|expansion| expansion.place.span == span) {
-            return Err(self.error(span, format!("`{name}` expands to itself")));
+            let problem = self.error(span, format!("`{name}` expands to itself"));
+            return Err(problem.help("remove this use; to repeat something, use `foreach` or `[... for i in list]`"));
         }
         let inner = self.expanded(span, format!("in this use of `{name}`"))?;
         Ok(Env { locals: definition.locals.clone(), dialect: definition.dialect, in_pattern: false, ..inner })

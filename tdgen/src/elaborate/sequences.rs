@@ -75,6 +75,7 @@ impl Elaborator<'_> {
             Value::Op(op) => op,
             other => return Err(self.expected("an op", &other, &env.place(callee.span))),
         };
+        self.sight_callee(env, callee, &Value::Op(op));
         let [operands, immediates] = self.sort_arguments(op, arguments, &place)?;
         let results = self.step_results(op, &step.results, &place)?;
         let registers: Vec<Named> =

@@ -11,7 +11,8 @@ use super::unit::Unit;
 use super::value::{Kind, PortValue, Set, Value, int};
 use crate::diagnostics::{Outcome, Span};
 use crate::model::{
-    Datum, Expr, Immediate, ImmediateKind, Parameter, Port, Signature, Slot, TypeFamily, TypeParameter, TypeSet,
+    Builtin, Datum, Expr, Immediate, ImmediateKind, Parameter, Port, Signature, Slot, TypeFamily, TypeParameter,
+    TypeSet,
 };
 use crate::syntax::ast::{self, Annotation, Binary, ExprKind};
 
@@ -67,7 +68,9 @@ impl Elaborator<'_> {
             Some(all @ [low, .., high]) if all.iter().copied().eq(*low..=*high) => {
                 Ok(Some(ImmediateKind::Int(Some((int(*low), int(*high))))))
             }
-            _ => Err(self.expected("a range, such as `0..=31`", &value, &env.place(range.span))),
+            _ => Err(self.expected("a range", &value, &env.place(range.span)).help(
+                "give the values, not the bits: 12 bits are `imm<0..=4095>`, or with a sign `imm<-2048..=2047>`",
+            )),
         }
     }
 
@@ -84,6 +87,7 @@ impl Elaborator<'_> {
         let slots: indexmap::IndexMap<_, _> = (type_names.chain(port_names))
             .map(|name| (name.text.clone(), self.unit.new_static(&name.text, Kind::Unknown, name.span)))
             .collect();
+        self.note_declarations();
 
         let mut signature = Signature::default();
         let mut env = env.clone();
@@ -95,7 +99,7 @@ impl Elaborator<'_> {
             let kind = port.annotation.as_ref().map(|written| self.parameter_kind(&env, written, &mut signature));
             match kind.transpose()?.flatten() {
                 Some(kind) => {
-                    env.bind(&port.name.text, Value::Static(Expr::Variable(slot), kind_of(&kind)));
+                    env.declare(&port.name, Value::Static(Expr::Variable(slot), kind_of(&kind)));
                     signature.order.push(Parameter::Immediate(signature.immediates.len()));
                     signature.immediates.push(Immediate { name: port.name.text.to_string(), slot, kind });
                 }
@@ -120,7 +124,8 @@ impl Elaborator<'_> {
         for (written, parameter) in written.type_parameters.iter().zip(&signature.type_parameters) {
             if !signature.ports().any(|port| port.ty == Expr::Variable(parameter.slot)) {
                 let message = format!("`{}` must be the whole type of some operand or result", parameter.name);
-                return Err(env.error(written.name.span, message));
+                let advice = "remove it, or let it range over the type of a port, and derive the others from that";
+                return Err(env.error(written.name.span, message).help(advice));
             }
             if let Some(default) = &written.default {
                 defaults.push((parameter.slot, self.static_expr(&env, default, Kind::Type)?));
@@ -142,7 +147,7 @@ impl Elaborator<'_> {
         if !written_set.dependent.is_empty() {
             signature.guards.push(self.in_set(Expr::Variable(slot), written_set, &place)?);
         }
-        env.bind(&written.name.text, Value::Static(Expr::Variable(slot), Kind::Type));
+        env.declare(&written.name, Value::Static(Expr::Variable(slot), Kind::Type));
         signature.type_parameters.push(TypeParameter { name: written.name.text.to_string(), slot, set });
         let sizes = signature.type_parameters.iter().map(|parameter| parameter.set.0.len());
         let instances = sizes.fold(1, usize::saturating_mul);
@@ -191,8 +196,16 @@ impl Elaborator<'_> {
         let (value, place) = self.argument(env, written_type)?;
         let ty = self.static_of(&value, Kind::Type, &place).map_err(|problem| match value {
             Value::Set(_) | Value::TypeDef(_) => problem.help("give the set to a type parameter, as in `<T: Set>`"),
+            Value::RegisterClass(class) => {
+                let (port, class) = (&port.name.text, &self.description.register_classes[class].name);
+                problem.help(format!("a port has a type, and may name its class too: `{port}: i32 in {class}`"))
+            }
             _ => problem,
         })?;
+        if matches!(&ty, Expr::Builtin(Builtin::WithLanes | Builtin::WithBits, all) if all.iter().all(|it| matches!(it, Expr::Literal(_))))
+        {
+            self.known_type(&value, &place)?;
+        }
         if let Some(immediate) = signature.immediates.iter().find(|immediate| ty.mentions(immediate.slot)) {
             return Err(place.error(format!("a port's type cannot depend on the immediate `{}`", immediate.name)));
         }

@@ -28,7 +28,7 @@ enum ParameterKind {
 fn parameter_kind(env: &Env, kind: &Word) -> Outcome<ParameterKind> {
     kind.text.parse().map_err(|_| {
         let problem = env.error(kind.span, format!("unknown kind `{}`", kind.text));
-        problem.note(format!("a kind is {}", either(ParameterKind::VARIANTS)))
+        problem.help(format!("use {}", either(ParameterKind::VARIANTS)))
     })
 }
 
@@ -48,7 +48,9 @@ impl Elaborator<'_> {
     pub(super) fn template(&mut self, env: &Env, parent: &Parent, what: &str) -> Outcome<Value> {
         let name = self.resolve_path(env, &parent.path)?;
         self.refuse_clash(env, &name, &[Space::Template])?;
-        self.global(env, Space::Template, &name).ok_or_else(|| self.unknown(env, &name, what, &[Space::Template]))
+        let template = self.global(env, Space::Template, &name);
+        template.iter().for_each(|template| self.sight(env, &parent.path, template));
+        template.ok_or_else(|| self.unknown(env, &name, what, &[Space::Template]))
     }
 
     /// Evaluates the arguments in `outer`, and the defaults in `inner`, which then holds them all.
@@ -63,8 +65,10 @@ impl Elaborator<'_> {
         let mut given: Vec<Option<Argument>> = vec![None; parameters.len()];
         for (position, (name, expr)) in parent.arguments.iter().enumerate() {
             let at = name.as_ref().map_or(Ok(position), |name| position_of(outer, parameters, name))?;
-            let too_many =
-                || outer.error(expr.span, format!("this takes only {}", counted(parameters.len(), "argument")));
+            let too_many = || {
+                let message = format!("this takes only {}", counted(parameters.len(), "argument"));
+                outer.error(expr.span, message).help("remove this one")
+            };
             let argument = self.argument(outer, expr)?;
             if given.get_mut(at).ok_or_else(too_many)?.replace(argument).is_some() {
                 return Err(outer.error(expr.span, format!("`{}` is given twice", parameters[at].name.text)));
@@ -76,14 +80,16 @@ impl Elaborator<'_> {
                 (None, Some(default)) => self.argument(inner, default)?,
                 (None, None) => {
                     let problem = outer.error(parent.path.span, format!("`{}` is not given", parameter.name.text));
-                    return Err(problem.also(parameter.name.span, "it has no default"));
+                    let advice = format!("add it in `< >`, by position or as `{} = ...`", parameter.name.text);
+                    return Err(problem.also(parameter.name.span, "it has no default").help(advice));
                 }
             };
             let value = self.of_kind(parameter_kind(inner, &parameter.kind)?, argument);
-            inner.bind(
-                &parameter.name.text,
-                value.map_err(|problem| problem.also(parameter.kind.span, "as declared here"))?,
-            );
+            let advised = |problem: Problem| {
+                let advice = format!("give `{}` a value of kind `{}`", parameter.name.text, parameter.kind.text);
+                problem.also(parameter.kind.span, "as declared here").or_help(advice)
+            };
+            inner.declare(&parameter.name, value.map_err(advised)?);
         }
         Ok(())
     }

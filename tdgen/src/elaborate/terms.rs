@@ -48,10 +48,16 @@ impl Elaborator<'_> {
     pub(super) fn operand(&mut self, value: &Value, place: &Place) -> Outcome<NodeId> {
         let slot = match value {
             Value::Term(node) if self.unit.nodes[*node].ty.is_some() => return Ok(*node),
-            Value::Term(_) => return Err(place.error("expected a value, but this op has no result")),
+            Value::Term(_) => {
+                return Err(place
+                    .error("expected a value, but this op has no result")
+                    .help("make it a statement, as in `{ store(p, a); a }`"));
+            }
             Value::Variable(slot) => *slot,
             Value::Port(port) if !self.unit.ports_are_registers => {
-                port.operand.ok_or_else(|| place.error("a meaning computes its op's results, and cannot read them"))?
+                let advice = "make the old value an operand that the result overwrites: `(old: T) -> (d: T = old)`";
+                let message = "a meaning computes its op's results, and cannot read them";
+                port.operand.ok_or_else(|| place.error(message).help(advice))?
             }
             Value::Unbound(name) => {
                 if !self.unit.matched.contains_key(&name.text) {
@@ -137,7 +143,7 @@ impl Elaborator<'_> {
             });
             let name = self.description.op_name(op);
             let message = format!("`{name}` takes {}, but is given {}", counted(wanted, "argument"), arguments.len());
-            return Err(place.error(message).note(format!("it is `{name}({})`", names.format(", "))));
+            return Err(place.error(message).help(format!("write `{name}({})`", names.format(", "))));
         }
         let mut sorted = [Vec::new(), Vec::new()];
         for (at, argument) in arguments.iter().enumerate() {
@@ -168,10 +174,14 @@ impl Elaborator<'_> {
         let variadic = signature.variadic;
         if !self.unit.allows_terms {
             let problem = place.error(format!("`{}` is an op, and only a compile-time value can stand here", name()));
-            return Err(problem.help("a `fragment` names a term"));
+            return Err(problem.help(
+                "to name a term, write `fragment name(a) = ...;`; to compute with numbers, use `+`, `*` and so on",
+            ));
         }
         if signature.results.len() > 1 {
-            return Err(place.error(format!("`{}` has several results, so it cannot stand in a term", name())));
+            return Err(place
+                .error(format!("`{}` has several results, so it cannot stand in a term", name()))
+                .help("write out the term of the result that you mean"));
         }
         let [operands, immediates] = self.sort_arguments(op, arguments, &place)?;
         let operands: Vec<NodeId> =
@@ -253,9 +263,9 @@ impl Elaborator<'_> {
                     let slot = self.unit.new_value(&name.text, None);
                     self.unify_node(node, self.unit.values[slot].ty);
                     draft.statements.push((Some(slot), node));
-                    env.bind(&name.text, Value::Variable(slot));
+                    env.declare(name, Value::Variable(slot));
                 }
-                (Some(name), value) => env.bind(&name.text, value),
+                (Some(name), value) => env.declare(name, value),
                 (None, Value::Term(node)) => draft.statements.push((None, node)),
                 (None, value) => return Err(self.expected("an op that is there for its effect", &value, &place)),
             }

@@ -34,7 +34,7 @@ pub fn legalize(description: &Description) -> String {
     text
 }
 
-fn legal_instances(description: &Description, coverage: &Coverage, op: OpId, types: &[Type]) -> Vec<String> {
+pub(super) fn legal_instances(description: &Description, coverage: &Coverage, op: OpId, types: &[Type]) -> Vec<String> {
     let parameters = &description.ops[op].signature.type_parameters;
     let choices = parameters.iter().map(|parameter| types.iter().copied().filter(|&ty| parameter.set.contains(ty)));
     let is_legal = |arguments: &Vec<Type>| {
@@ -51,9 +51,7 @@ fn row(description: &Description, op: &Op, row: &LegalizeRow) -> String {
     let notation = Notation::of_op(description, op);
     let action = match (&row.action, &op.meaning, &op.library) {
         (Action::Promote(extension), ..) => format!("promote {extension}"),
-        (Action::Widen, ..) => "widen".into(),
-        (Action::Split, ..) => "split".into(),
-        (Action::Scalarize, ..) => "scalarize".into(),
+        (action @ (Action::Widen | Action::Split | Action::Scalarize), ..) => action.name().into(),
         (Action::Call(name), ..) => format!("call {}", notation.expr(name)),
         (Action::Replace(body), ..) => format!("=> {}", notation.body(body)),
         (Action::Expand, Some(meaning), _) => format!("expand => {}", notation.body(meaning)),

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use crate::model::{
-    Body, Builtin, CoreOp, Datum, Description, Expr, Op, Origin, Parameter, Slot, Term, TypeFamily, TypeSet,
+    Body, Builtin, CoreOp, Datum, Description, Expr, ImmediateKind, Op, Origin, Parameter, Signature, Slot, Term,
+    TypeFamily, TypeSet, ValueSlot,
 };
 
 /// The names of one op's or rule's variables.
@@ -19,8 +20,22 @@ impl<'a> Notation<'a> {
     }
 
     pub fn of_op(description: &'a Description, op: &Op) -> Self {
-        let values = op.signature.operands.iter().map(|port| port.name.clone()).collect();
-        Notation { description, statics: op.signature.static_names(), values }
+        Notation::of_signature(description, &op.signature)
+    }
+
+    pub fn of_signature(description: &'a Description, signature: &Signature) -> Self {
+        let values = signature.operands.iter().map(|port| port.name.clone()).collect();
+        let notation = Notation { description, statics: signature.static_names(), values };
+        notation.naming(signature.ports().map(|port| (&port.name, port.slot)))
+    }
+
+    pub fn naming<'n>(mut self, names: impl Iterator<Item = (&'n String, Slot)>) -> Self {
+        for (name, slot) in names {
+            let at = slot.as_u32() as usize;
+            self.statics.resize(self.statics.len().max(at + 1), String::new());
+            self.statics[at].clone_from(name);
+        }
+        self
     }
 
     fn name(names: &[String], at: u32, prefix: &str) -> String {
@@ -37,8 +52,15 @@ impl<'a> Notation<'a> {
             Expr::Literal(datum) => self.datum(datum),
             Expr::Variable(slot) => Notation::name(&self.statics, slot.as_u32(), "_"),
             Expr::Builtin(builtin, arguments) => match (builtin.to_string(), &arguments[..]) {
+                (_, [Expr::Literal(Datum::Int(at))]) if *builtin == Builtin::Has => {
+                    format!("has({})", self.description.features.get(*at as usize).map_or("?", |it| &it.name))
+                }
+                (_, [_, Expr::Literal(Datum::Text(number))]) if *builtin == Builtin::FloatBits => number.to_string(),
                 (name, _) if name.starts_with(char::is_alphabetic) => format!("{name}({})", list(arguments)),
                 (_, [list, at]) if *builtin == Builtin::Index => format!("{}[{}]", self.operand(list), self.expr(at)),
+                (_, [low, high]) if *builtin == Builtin::Range => {
+                    format!("{}..{}", self.operand(low), self.operand(high))
+                }
                 (operator, operands) => operands.iter().map(|it| self.operand(it)).join(&format!(" {operator} ")),
             },
             Expr::Call(function, arguments) => {
@@ -53,16 +75,27 @@ impl<'a> Notation<'a> {
             Expr::For { variable, source, item } => {
                 format!("[{} for {} in {}]", self.expr(item), self.expr(&Expr::Variable(*variable)), self.expr(source))
             }
-            Expr::Text(pieces) => {
-                let piece = |piece: &Expr| match piece {
-                    Expr::Literal(Datum::Text(text)) => text.escape_debug().to_string(),
-                    computed => format!("{{{}}}", self.expr(computed)),
-                };
-                format!("\"{}\"", pieces.iter().map(piece).join(""))
-            }
+            Expr::Text(_) => format!("\"{}\"", self.pieces(expr, escaped)),
             Expr::In(ty, set) => format!("{} in {}", self.operand(ty), self.set(set)),
             Expr::Custom(def, arguments) => format!("{}({})", self.description.types[*def].name, list(arguments)),
-            Expr::Fact(fact, value) => format!("{fact}({})", Notation::name(&self.values, value.as_u32(), "v")),
+            Expr::Fact(fact, value) => format!("{fact}({})", self.value(*value)),
+        }
+    }
+
+    pub fn exprs(&self, exprs: &[Expr]) -> Vec<String> {
+        exprs.iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    /// A string without its quotes, in which only braces are escaped.
+    pub fn template(&self, text: &Expr) -> String {
+        self.pieces(text, with_doubled_braces)
+    }
+
+    fn pieces(&self, text: &Expr, escape: fn(&str) -> String) -> String {
+        match text {
+            Expr::Text(pieces) => pieces.iter().map(|piece| self.pieces(piece, escape)).collect(),
+            Expr::Literal(Datum::Text(text)) => escape(text),
+            computed => format!("{{{}}}", self.expr(computed)),
         }
     }
 
@@ -84,13 +117,32 @@ impl<'a> Notation<'a> {
         match datum {
             Datum::Int(value) => value.to_string(),
             Datum::List(items) => format!("[{}]", items.iter().join(", ")),
-            Datum::Text(text) => format!("{text:?}"),
+            Datum::Text(text) => format!("\"{}\"", escaped(text)),
             Datum::Type(ty) => self.description.type_name(*ty),
             Datum::Register(register, _) => self.description.registers[*register].name.clone(),
         }
     }
 
-    fn set(&self, set: &TypeSet) -> String {
+    /// What follows the name of the immediate at this position.
+    pub fn kind(&self, signature: &Signature, at: usize) -> String {
+        match (signature.region(at), signature.attribute(at), &signature.immediates[at].kind) {
+            (Some(region), ..) => {
+                let result = region.result.as_ref().map(|ty| format!(" -> {}", self.expr(ty)));
+                format!("region({}){}", self.exprs(&region.arguments).join(", "), result.unwrap_or_default())
+            }
+            (_, Some(attribute), _) => self.description.attributes[attribute].name.clone(),
+            (.., ImmediateKind::Int(Some((low, high)))) => {
+                format!("imm<{}..={}>", self.conjunct(low), self.conjunct(high))
+            }
+            (.., kind) => kind.name().to_owned(),
+        }
+    }
+
+    pub fn value(&self, slot: ValueSlot) -> String {
+        Notation::name(&self.values, slot.as_u32(), "v")
+    }
+
+    pub fn set(&self, set: &TypeSet) -> String {
         let member = |family: &TypeFamily| match *family {
             TypeFamily::Exactly(ty) => self.description.type_name(ty),
             TypeFamily::Custom(def) => self.description.types[def].name.clone(),
@@ -105,7 +157,7 @@ impl<'a> Notation<'a> {
     /// A type is shown where it is not that of an operand, and where the author named it.
     pub fn term(&self, term: &Term) -> String {
         match term {
-            Term::Value { slot, .. } => Notation::name(&self.values, slot.as_u32(), "v"),
+            Term::Value { slot, .. } => self.value(*slot),
             Term::Lanes { index, lane, ty } => {
                 format!(
                     "[{} for {} in 0..lanes({})]",
@@ -154,21 +206,40 @@ impl<'a> Notation<'a> {
         typed.into_iter().unique().collect()
     }
 
+    /// On one line.
     pub fn body(&self, body: &Body) -> String {
-        let results = self.terms(&body.results);
+        let lines = self.lines(body).join(" ");
+        if body.statements.is_empty() { lines } else { format!("{{ {lines} }}") }
+    }
+
+    /// As it follows `means`, with a line for each statement.
+    pub fn block(&self, body: &Body) -> String {
+        let lines = self.lines(body).join("\n  ");
+        if body.statements.is_empty() { lines + ";" } else { format!("{{\n  {lines}\n}}") }
+    }
+
+    fn lines(&self, body: &Body) -> impl Iterator<Item = String> {
         let statements = body.statements.iter().map(|statement| match statement.slot {
-            Some(slot) => {
-                format!("let {} = {}; ", Notation::name(&self.values, slot.as_u32(), "v"), self.term(&statement.term))
-            }
-            None => format!("{}; ", self.term(&statement.term)),
+            Some(slot) => format!("let {} = {};", self.value(slot), self.term(&statement.term)),
+            None => format!("{};", self.term(&statement.term)),
         });
-        if body.statements.is_empty() { results } else { format!("{{ {}{results} }}", statements.format("")) }
+        statements.chain((!body.results.is_empty()).then(|| self.terms(&body.results)))
     }
 
     pub fn terms(&self, terms: &[Term]) -> String {
         let listed = terms.iter().map(|term| self.term(term)).join(", ");
         if terms.len() > 1 { format!("({listed})") } else { listed }
     }
+}
+
+/// As it stands between the quotes of a string.
+fn escaped(text: &str) -> String {
+    let escapes = [("\\", "\\\\"), ("\"", "\\\""), ("\n", "\\n"), ("\t", "\\t")];
+    escapes.into_iter().fold(with_doubled_braces(text), |text, (plain, escape)| text.replace(plain, escape))
+}
+
+fn with_doubled_braces(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
 }
 
 pub fn origin(description: &Description, origin: Origin) -> String {

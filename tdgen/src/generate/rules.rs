@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::notation::{Notation, origin};
-use crate::model::{Description, FeatureSet, Parameter, Pattern, Rule, RuleKind, Statics};
+use crate::model::{Description, Parameter, Pattern, Rule, RuleKind, Statics};
 
 pub fn rules(description: &Description) -> String {
     let mut text = String::new();
@@ -31,7 +31,7 @@ fn rule(description: &Description, rule: &Rule) -> String {
     let clauses = [
         clause("with", notation.named_types(&rewrite.pattern), ", "),
         clause("when", rewrite.guards.iter().map(|guard| notation.conjunct(guard)).collect(), " && "),
-        clause("requires", features(description, rule.requires), ", "),
+        clause("requires", description.feature_names(rule.requires).map_into().collect(), ", "),
     ];
     format!(
         "{keyword} {}  // {}\n  {pattern} => {replacement}\n{}\n",
@@ -64,7 +64,7 @@ fn pattern(description: &Description, pattern: &Pattern) -> String {
     let clauses = [
         clause("for", instances.into_iter().collect(), ""),
         clause("when", bounds.chain(signature.guards.iter().map(|guard| notation.conjunct(guard))).collect(), " && "),
-        clause("requires", features(description, op.requires), ", "),
+        clause("requires", description.feature_names(op.requires).map_into().collect(), ", "),
     ];
     format!(
         "select {}, cost {}  // {}\n  {} => {}({})\n{}\n",
@@ -80,9 +80,4 @@ fn pattern(description: &Description, pattern: &Pattern) -> String {
 
 fn clause(keyword: &str, items: Vec<String>, separator: &str) -> String {
     if items.is_empty() { String::new() } else { format!("  {keyword} {}\n", items.join(separator)) }
-}
-
-fn features(description: &Description, required: FeatureSet) -> Vec<String> {
-    let features = description.features.iter().enumerate().filter(|(at, _)| required.includes(FeatureSet(1 << at)));
-    features.map(|(_, feature)| feature.name.clone()).collect()
 }

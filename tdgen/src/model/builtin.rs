@@ -118,7 +118,7 @@ pub enum Builtin {
 
 impl Builtin {
     /// The longest list that a range may give: every byte of two of the widest vectors.
-    pub(super) const MAX_RANGE: i128 = 32 * Type::MAX_LANES as i128;
+    pub(crate) const MAX_RANGE: i128 = 32 * Type::MAX_LANES as i128;
 
     pub fn arguments(self) -> usize {
         use Builtin::*;

@@ -25,6 +25,8 @@ pub struct Description {
     /// The op for each `CoreOp`, by its discriminant.
     pub core_ops: Vec<OpId>,
     pub rules: Vec<Rule>,
+    /// The rules that never stop making new terms, so that only a budget ends them. Indices into `rules`.
+    pub endless_rules: Vec<usize>,
     pub patterns: Vec<Pattern>,
     pub legalize: Vec<LegalizeRow>,
     pub bindings: Vec<Binding>,

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::{Builtin, Datum, Description, Expr, Fact, FunctionId, Slot, Statics, Type, ValueSlot};
 
 /// How many calls, list elements and characters one evaluation may take, so that nested loops end soon.
-const MAX_ELEMENTS: usize = 1 << 21;
+pub(crate) const MAX_ELEMENTS: usize = 1 << 21;
 /// What spelling one register takes of that. It is more than the spelling itself may use.
 const SPELLING_COST: usize = 1 << 12;
 

@@ -27,6 +27,7 @@ pub use core_op::CoreOp;
 pub use cpu::{Cpu, Pipe, Timing};
 pub use datum::Datum;
 pub use description::{Description, Dialect, DialectId, Feature, FeatureSet, Origin, Search};
+pub(crate) use evaluate::MAX_ELEMENTS;
 pub use expr::{Expr, Fact, Function, FunctionId, Slot, Statics};
 pub use gpu::{AddressSpace, Api, Atomicity, Gpu, Ordering, Scope};
 pub use instantiate::{Builder, Environment, IllTyped};

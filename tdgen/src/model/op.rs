@@ -90,6 +90,19 @@ impl Effects {
         self == Effects::default()
     }
 
+    /// As a description spells them.
+    pub(crate) fn names(self) -> Vec<&'static str> {
+        let Effects { reads, writes, traps, allocates, convergent } = self;
+        let all = [
+            (reads, "reads"),
+            (writes, "writes"),
+            (traps, "traps"),
+            (allocates, "allocates"),
+            (convergent, "convergent"),
+        ];
+        all.into_iter().filter_map(|(has, name)| has.then_some(name)).collect()
+    }
+
     /// Whether the op must run even if nothing uses its results.
     pub fn is_observable(self) -> bool {
         self.writes || self.convergent
@@ -175,6 +188,20 @@ pub enum ImmediateKind {
     Symbol,
     /// `label`: where a branch goes. An instruction holds `Int(0)` here, and a template sees the block's label.
     Label,
+}
+
+impl ImmediateKind {
+    /// As a description spells it.
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            ImmediateKind::Int(_) => "imm",
+            ImmediateKind::List => "list",
+            ImmediateKind::Constant => "constant",
+            ImmediateKind::Pool => "pool",
+            ImmediateKind::Symbol => "symbol",
+            ImmediateKind::Label => "label",
+        }
+    }
 }
 
 impl Op {

@@ -75,6 +75,20 @@ pub enum Action {
     Replace(Body),
 }
 
+impl Action {
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Action::Promote(_) => "promote",
+            Action::Widen => "widen",
+            Action::Split => "split",
+            Action::Scalarize => "scalarize",
+            Action::Expand => "expand",
+            Action::Call(_) => "call",
+            Action::Replace(_) => "replace",
+        }
+    }
+}
+
 /// How a promoted operand gets its upper bits. Floats are always converted.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::Display, strum::VariantNames,

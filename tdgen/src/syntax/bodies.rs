@@ -30,15 +30,15 @@ impl Reader<'_> {
 
     pub(super) fn ports(&mut self, pair: Pair) -> Option<ast::Ports> {
         let mut all = ast::Ports::default();
-        for pair in pair.into_inner() {
-            match pair.as_rule() {
+        for pair in pair.children() {
+            match pair.rule() {
                 Rule::port => all.ports.push(self.port(pair)?),
                 Rule::tuple => {
                     let start = all.ports.len();
                     all.ports.extend(self.each(pair, Rule::port, Self::port)?);
                     all.tuples.push(start..all.ports.len());
                 }
-                Rule::ellipsis => all.variadic = Some(self.span(&pair)),
+                Rule::ellipsis => all.variadic = Some(self.span(pair)),
                 _ => {}
             }
         }
@@ -58,10 +58,10 @@ impl Reader<'_> {
     /// The entries of the next body among the parts, if there is one.
     pub(super) fn body(&mut self, parts: &mut Parts) -> Option<Vec<Entry>> {
         let mut entries = Vec::new();
-        for pair in parts.take(Rule::body).into_iter().flat_map(Pair::into_inner) {
-            match pair.as_rule() {
-                Rule::entry => entries.extend(self.entry(pair.into_inner().next()?)),
-                Rule::bad_entry => self.explain(&pair, Rule::entry),
+        for pair in parts.take(Rule::body).into_iter().flat_map(Pair::children) {
+            match pair.rule() {
+                Rule::entry => entries.extend(self.entry(pair.children().next()?)),
+                Rule::bad_entry => self.explain(pair, Rule::entry),
                 _ => {}
             }
         }
@@ -69,9 +69,9 @@ impl Reader<'_> {
     }
 
     fn entry(&mut self, pair: Pair) -> Option<Entry> {
-        let rule = pair.as_rule();
+        let rule = pair.rule();
         let parts = &mut Parts::of(pair);
-        let span = self.span(parts.0.first()?);
+        let span = self.span(*parts.0.first()?);
         let kind = match rule {
             Rule::means => EntryKind::Means(Rc::new(self.block(parts)?)),
             Rule::asm => EntryKind::Asm(self.expr(parts.take(Rule::expr)?)?),
@@ -102,10 +102,10 @@ impl Reader<'_> {
             let result = self.expr(parts.take(Rule::expr)?)?;
             return Some(Block { statements: Vec::new(), span: result.span, result: Some(result) });
         };
-        let span = self.span(&block);
-        let closed = block.clone().into_inner().any(|pair| pair.as_rule() == Rule::last_semicolon);
+        let span = self.span(block);
+        let closed = block.children().any(|pair| pair.rule() == Rule::last_semicolon);
         let mut statements = self.each(block, Rule::statement, |reader, pair| {
-            let name = Parts::of(pair.clone()).take(Rule::word).map(|name| reader.word(name));
+            let name = Parts::of(pair).take(Rule::word).map(|name| reader.word(name));
             Some((name, reader.inner_expr(pair)?))
         })?;
         let result = statements.pop_if(|(name, _)| name.is_none() && !closed).map(|(_, term)| term);
@@ -121,9 +121,9 @@ impl Reader<'_> {
     pub(super) fn rows(&mut self, parts: &mut Parts) -> Vec<ast::Row> {
         let mut rows = Vec::new();
         for pair in parts.0.drain(..) {
-            match pair.as_rule() {
+            match pair.rule() {
                 Rule::row => rows.extend(self.row(pair)),
-                Rule::bad_row => self.explain(&pair, Rule::row),
+                Rule::bad_row => self.explain(pair, Rule::row),
                 _ => {}
             }
         }
@@ -131,7 +131,7 @@ impl Reader<'_> {
     }
 
     fn row(&mut self, pair: Pair) -> Option<ast::Row> {
-        let span = self.span(&pair);
+        let span = self.span(pair);
         let mut parts = Parts::of(pair);
         if let Some(replacement) = parts.take(Rule::replacement) {
             let (block, guard) = self.replacement(replacement)?;
@@ -150,10 +150,10 @@ impl Reader<'_> {
         let signature = self.signature(parts.take(Rule::signature)?)?;
         let mut sequence = ast::Sequence { name, signature, guards: Vec::new(), steps: Vec::new() };
         for pair in parts.0.drain(..) {
-            match (pair.as_rule(), Parts::of(pair.clone()).take(Rule::condition)) {
+            match (pair.rule(), Parts::of(pair).take(Rule::condition)) {
                 (Rule::step, Some(condition)) => sequence.guards.extend(self.inner_expr(condition)),
                 (Rule::step, None) => sequence.steps.extend(self.step(pair)),
-                (Rule::bad_step, _) => self.explain(&pair, Rule::step),
+                (Rule::bad_step, _) => self.explain(pair, Rule::step),
                 _ => {}
             }
         }

@@ -4,6 +4,8 @@ use itertools::Itertools;
 use pest::Parser;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
+use super::advice::Context;
+use super::nesting::Nesting;
 use super::{Grammar, Pair, Reader, Rule};
 use crate::diagnostics::{MAX_ERRORS, Problem, Span, either};
 
@@ -11,14 +13,15 @@ const ITEM_KEYWORDS: &str = "def dialect import include let typeset fn fragment 
     foreach if rule refine legalize bind registers source convention target counter hazard cpu sequence \
     attribute override";
 const ENTRY_KEYWORDS: &str = "means asm where commutative primitive let if";
+const ESCAPES: &str = "a string writes a brace as `{{` or `}}`, and knows `\\n`, `\\t`, `\\\"` and `\\\\`";
 
 impl Reader<'_> {
     /// Reports text that recovery skipped, by parsing it again as the `rule` that it should have been.
-    pub(super) fn explain(&mut self, skipped: &Pair, rule: Rule) {
+    pub(super) fn explain(&mut self, skipped: Pair, rule: Rule) {
         if self.problems.len() > MAX_ERRORS {
             return;
         }
-        let start = skipped.as_span().start();
+        let start = skipped.start();
         let rest = &self.text[start..];
         let first = first_token(rest);
         let (keywords, expected) = match rule {
@@ -27,32 +30,88 @@ impl Reader<'_> {
             _ => ("", ""),
         };
         if !keywords.is_empty() && !keywords.split(' ').contains(&first) {
-            let span = Span::new(self.file, start, start + first.len());
-            let problem = Problem::new(span, format!("expected {expected}, found {}", quoted(first)));
-            return self.problems.push(problem.suggest(first, keywords.split(' ')));
+            let problem = Problem::new(self.token_at(start), format!("expected {expected}, found {}", quoted(first)));
+            return self.problems.push(match self.context(rule, start, start).habit() {
+                Some(advice) => problem.help(advice),
+                None => problem
+                    .suggest(first, keywords.split(' '))
+                    .or_help(format_args!("start it with one of {}", keywords.split_whitespace().format(", "))),
+            });
         }
         match Grammar::parse(rule, rest) {
-            Err(error) => self.explain_error(&error, start),
+            Err(error) => self.explain_error(&error, rule, start),
             Ok(_) => self.problems.push(Problem::new(self.span(skipped), "this cannot stand here")),
         }
     }
 
-    pub(super) fn explain_error(&mut self, error: &Error<Rule>, offset: usize) {
+    /// Reports why the text from `start` on is not what was `sought`.
+    pub(super) fn explain_error(&mut self, error: &Error<Rule>, sought: Rule, start: usize) {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
-        let at = offset + at;
-        let found = first_token(&self.text[at..]);
-        let span = Span::new(self.file, at, at + found.trim().len());
-        let ErrorVariant::ParsingError { positives, .. } = &error.variant else { return self.too_deep(span) };
-        let mut problem = Problem::new(span, format!("expected {}, found {}", expectation(positives), quoted(found)));
-        let before = self.text[..at].trim_end();
-        if positives.contains(&Rule::close_quote) && !found.trim().is_empty() {
-            problem =
-                problem.help("a string writes a brace as `{{` or `}}`, and knows `\\n`, `\\t`, `\\\"` and `\\\\`");
-        } else if positives.contains(&Rule::semicolon) && self.text[before.len()..at].contains('\n') {
-            problem = problem.also(Span::new(self.file, before.len(), before.len()), "a `;` may be missing here");
-        }
+        let at = start + at;
+        let ErrorVariant::ParsingError { positives, .. } = &error.variant else {
+            return self.too_deep(self.token_at(at));
+        };
+        let context = self.context(sought, start, at);
+        let problem = self.left_unfinished(&context, positives, start).unwrap_or_else(|| {
+            let message = format!("expected {}, found {}", expectation(positives), quoted(context.found));
+            let advice = match positives.contains(&Rule::close_quote) {
+                true => Some(ESCAPES.to_owned()),
+                false => context.habit().map(str::to_owned).or_else(|| context.form()),
+            };
+            advice.into_iter().fold(Problem::new(self.token_at(at), message), Problem::help)
+        });
         self.problems.push(problem);
     }
+
+    /// Where the parser stopped only after the fault, this points back at it.
+    fn left_unfinished(&self, context: &Context, wanted: &[Rule], start: usize) -> Option<Problem> {
+        let at = start + context.before.len();
+        let nesting = Nesting::of(context.before);
+        let one = |offset: usize| Span::new(self.file, start + offset, start + offset + 1);
+        let open_string = nesting.open.last().filter(|open| open.0 == b'"' && context.found.trim().is_empty());
+        if let Some(quote) = nesting.unclosed_string.or(open_string.map(|open| open.1)) {
+            return Some(Problem::new(one(quote), "this string is never closed").help("end it with `\"` on this line"));
+        }
+        let code = context.before.get(..nesting.end_of_code)?;
+        if let Some(word) = in_without_block(code).filter(|_| context.first == "let" || context.first == "foreach") {
+            let problem = Problem::new(self.token_at(start + word), "expected `{` after `in`");
+            return Some(problem.help("put the items in braces, even a single one: `let cost = 20 in { ... }`"));
+        }
+        let starts_anew = context.found.is_empty() || ITEM_KEYWORDS.split(' ').contains(&context.found);
+        let on_later_line = context.found.is_empty() || context.before[code.len()..].contains('\n');
+        if wanted.contains(&Rule::semicolon) && on_later_line && context.habit().is_none() {
+            let end = Span::new(self.file, start + code.len(), start + code.len());
+            return Some(Problem::new(end, "expected `;` at the end of this line").help("add `;`"));
+        }
+        let &(bracket, opened) = nesting.open.last()?;
+        let (closer, closing) = match bracket {
+            b'(' => (')', Rule::close_paren),
+            b'[' => (']', Rule::close_bracket),
+            _ => ('}', Rule::close_brace),
+        };
+        let is_past_it = starts_anew && on_later_line || bracket != b'{' && ["=>", "->", ";"].contains(&context.found);
+        (is_past_it && (wanted.contains(&closing) || context.found.is_empty())).then(|| {
+            Problem::new(one(opened), format!("this `{}` is never closed", char::from(bracket)))
+                .also(self.token_at(at), "it is still open here")
+                .help(format_args!("add the missing `{closer}`"))
+        })
+    }
+
+    fn context(&self, sought: Rule, start: usize, at: usize) -> Context<'_> {
+        let (before, rest) = (&self.text[start..at], &self.text[at..]);
+        Context { statement: sought, first: first_token(&self.text[start..]), before, found: first_token(rest), rest }
+    }
+
+    fn token_at(&self, at: usize) -> Span {
+        Span::new(self.file, at, at + first_token(&self.text[at..]).trim_end_matches('\n').len())
+    }
+}
+
+/// The offset of the `in`, if the code ends in that and a keyword, which the parser has read as a test of membership.
+fn in_without_block(code: &str) -> Option<usize> {
+    let (before, keyword) = code.rsplit_once(char::is_whitespace)?;
+    let before = before.get(..Nesting::of(before).end_of_code)?.strip_suffix("in")?;
+    (before.ends_with(char::is_whitespace) && ITEM_KEYWORDS.split(' ').contains(&keyword)).then_some(before.len())
 }
 
 fn first_token(text: &str) -> &str {
@@ -68,6 +127,7 @@ fn quoted(token: &str) -> String {
         "" => "the end of the file".to_owned(),
         "\n" => "the end of the line".to_owned(),
         "\"" => "a string".to_owned(),
+        "'" | "\\" => format!("`{token}`"),
         _ => format!("`{}`", token.chars().take(40).collect::<String>().escape_debug()),
     }
 }

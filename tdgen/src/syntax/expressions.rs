@@ -1,9 +1,7 @@
 //! Reads expressions, names and strings. Operator precedence is settled here.
 
+use std::iter::Peekable;
 use std::rc::Rc;
-use std::sync::LazyLock;
-
-use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 use super::ast::{Annotation, Binary, Binder, Expr, ExprKind, Path, Piece, Template, Unary};
 use super::{Pair, Parts, Reader, Rule};
@@ -13,23 +11,24 @@ use crate::model::Builtin;
 /// The most operators and operands in a row, outside brackets.
 const MAX_CHAIN: usize = 400;
 
-static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
-    let left = |rule| Op::infix(rule, Assoc::Left);
-    PrattParser::new()
-        .op(Op::prefix(Rule::conditional))
-        .op(left(Rule::logical_or))
-        .op(left(Rule::logical_and))
-        .op(left(Rule::comparison) | left(Rule::greater) | left(Rule::membership))
-        .op(left(Rule::range))
-        .op(left(Rule::bit_or))
-        .op(left(Rule::bit_xor))
-        .op(left(Rule::bit_and))
-        .op(left(Rule::shift))
-        .op(left(Rule::sum))
-        .op(left(Rule::product))
-        .op(Op::prefix(Rule::unary))
-        .op(Op::postfix(Rule::call) | Op::postfix(Rule::index))
-});
+/// How tightly an operator holds its operands.
+fn strength(operator: Rule) -> u8 {
+    match operator {
+        Rule::conditional => 1,
+        Rule::logical_or => 2,
+        Rule::logical_and => 3,
+        Rule::comparison | Rule::greater | Rule::membership => 4,
+        Rule::range => 5,
+        Rule::bit_or => 6,
+        Rule::bit_xor => 7,
+        Rule::bit_and => 8,
+        Rule::shift => 9,
+        Rule::sum => 10,
+        Rule::product => 11,
+        Rule::unary => 12,
+        _ => 13,
+    }
+}
 
 fn node(kind: ExprKind, span: Span) -> Option<Expr> {
     Some(Expr { kind: Rc::new(kind), span })
@@ -37,22 +36,33 @@ fn node(kind: ExprKind, span: Span) -> Option<Expr> {
 
 impl Reader<'_> {
     pub(super) fn expr(&mut self, pair: Pair) -> Option<Expr> {
-        let span = self.span(&pair);
-        let pairs = pair.into_inner();
-        if pairs.len() > MAX_CHAIN {
+        let span = self.span(pair);
+        let pairs = pair.children();
+        if pairs.clone().nth(MAX_CHAIN).is_some() {
             let message = format!("this expression has more than {MAX_CHAIN} operators and operands in a row");
             self.problems.push(Problem::new(span, message));
             return None;
         }
-        self.nested(span, |reader| {
-            let reader = std::cell::RefCell::new(reader);
-            PRECEDENCE
-                .map_primary(|primary| reader.borrow_mut().primary(primary))
-                .map_prefix(|operator, operand| reader.borrow_mut().prefix(operator, operand?))
-                .map_postfix(|operand, operator| reader.borrow_mut().postfix(operand?, operator))
-                .map_infix(|left, operator, right| infix(left?, operator.as_str(), right?))
-                .parse(pairs)
-        })
+        self.nested(span, |reader| reader.held_tighter(&mut pairs.peekable(), 0))
+    }
+
+    /// An operand, with the operators after it that are stronger than `weakest`.
+    fn held_tighter<'p>(&mut self, pairs: &mut Peekable<impl Iterator<Item = Pair<'p>>>, weakest: u8) -> Option<Expr> {
+        let first = pairs.next()?;
+        let mut left = match first.rule() {
+            rule @ (Rule::unary | Rule::conditional) => {
+                let operand = self.held_tighter(pairs, strength(rule))?;
+                self.prefix(first, operand)?
+            }
+            _ => self.primary(first)?,
+        };
+        while let Some(operator) = pairs.next_if(|operator| strength(operator.rule()) > weakest) {
+            left = match operator.rule() {
+                Rule::call | Rule::index => self.postfix(left, operator)?,
+                rule => infix(left, operator.text(), self.held_tighter(pairs, strength(rule))?)?,
+            };
+        }
+        Some(left)
     }
 
     pub(super) fn exprs(&mut self, pair: Pair) -> Option<Vec<Expr>> {
@@ -60,10 +70,14 @@ impl Reader<'_> {
     }
 
     fn primary(&mut self, pair: Pair) -> Option<Expr> {
-        let span = self.span(&pair);
-        let kind = match pair.as_rule() {
-            Rule::float => ExprKind::Float(pair.as_str().into()),
-            Rule::integer => ExprKind::Int(self.integer(pair.as_str(), span)?),
+        let span = self.span(pair);
+        let kind = match pair.rule() {
+            Rule::plain_name => {
+                let name = Template { pieces: vec![Piece::Text(pair.text().into())], span };
+                ExprKind::Path(Path { dialect: None, name, span })
+            }
+            Rule::float => ExprKind::Float(pair.text().into()),
+            Rule::integer => ExprKind::Int(self.integer(pair.text(), span)?),
             Rule::string => ExprKind::Text(self.template(pair)?),
             Rule::path => ExprKind::Path(self.path(pair)?),
             Rule::group => match <[Expr; 1]>::try_from(self.each(pair, Rule::argument, Self::argument)?) {
@@ -109,8 +123,8 @@ impl Reader<'_> {
     }
 
     fn prefix(&mut self, operator: Pair, operand: Expr) -> Option<Expr> {
-        let span = self.span(&operator).to(operand.span);
-        let kind = match operator.as_str() {
+        let span = self.span(operator).to(operand.span);
+        let kind = match operator.text() {
             "-" => ExprKind::Unary(Unary::Negate, operand),
             "~" => ExprKind::Unary(Unary::Complement, operand),
             "!" => ExprKind::Unary(Unary::Not, operand),
@@ -123,7 +137,7 @@ impl Reader<'_> {
     }
 
     fn postfix(&mut self, operand: Expr, operator: Pair) -> Option<Expr> {
-        let span = operand.span.to(self.span(&operator));
+        let span = operand.span.to(self.span(operator));
         let mut parts = Parts::of(operator);
         if let Some(index) = parts.take(Rule::expr) {
             return node(ExprKind::Binary(Binary::Builtin(Builtin::Index), operand, self.expr(index)?), span);
@@ -135,11 +149,11 @@ impl Reader<'_> {
 
     /// The one expression inside a pair.
     pub(super) fn inner_expr(&mut self, pair: Pair) -> Option<Expr> {
-        self.expr(pair.into_inner().find(|pair| matches!(pair.as_rule(), Rule::expr | Rule::angle_expr))?)
+        self.expr(pair.children().find(|pair| matches!(pair.rule(), Rule::expr | Rule::angle_expr))?)
     }
 
     fn argument(&mut self, pair: Pair) -> Option<Expr> {
-        let span = self.span(&pair);
+        let span = self.span(pair);
         let mut parts = Parts::of(pair);
         let value = self.expr(parts.take(Rule::expr)?)?;
         match self.optional(&mut parts, Rule::annotation, Self::annotation)? {
@@ -149,11 +163,11 @@ impl Reader<'_> {
     }
 
     pub(super) fn annotation(&mut self, pair: Pair) -> Option<Annotation> {
-        let inner = pair.into_inner().next()?;
-        match inner.as_rule() {
+        let inner = pair.children().next()?;
+        match inner.rule() {
             Rule::bounded => self.inner_expr(inner).map(Annotation::Bounded),
             Rule::region => {
-                let (span, parts) = (self.span(&inner), &mut Parts::of(inner));
+                let (span, parts) = (self.span(inner), &mut Parts::of(inner));
                 let arguments = self.optional(parts, Rule::exprs, Self::exprs)?.unwrap_or_default();
                 Some(Annotation::Region { arguments, result: self.optional(parts, Rule::expr, Self::expr)?, span })
             }
@@ -162,16 +176,16 @@ impl Reader<'_> {
     }
 
     pub(super) fn path(&mut self, pair: Pair) -> Option<Path> {
-        let span = self.span(&pair);
+        let span = self.span(pair);
         let mut names = self.each(pair, Rule::name, Self::template)?;
         Some(Path { name: names.pop()?, dialect: names.pop(), span })
     }
 
     pub(super) fn template(&mut self, pair: Pair) -> Option<Template> {
-        let span = self.span(&pair);
+        let span = self.span(pair);
         let mut pieces = Vec::new();
-        for piece in pair.into_inner() {
-            pieces.push(match (piece.as_rule(), piece.as_str()) {
+        for piece in pair.children() {
+            pieces.push(match (piece.rule(), piece.text()) {
                 (Rule::hole, _) => Piece::Hole(self.inner_expr(piece)?),
                 (Rule::close_quote, _) => break,
                 (Rule::escape, "\\n") => Piece::Text("\n".into()),

@@ -12,13 +12,13 @@ use crate::model::RuleKind;
 impl Reader<'_> {
     pub(super) fn items(&mut self, pair: Pair) -> Vec<Item> {
         let mut items = Vec::new();
-        for pair in pair.into_inner() {
-            match pair.as_rule() {
-                Rule::item => items.extend(pair.into_inner().next().and_then(|pair| self.item(pair))),
-                Rule::bad_item => self.explain(&pair, Rule::item),
+        for pair in pair.children() {
+            match pair.rule() {
+                Rule::item => items.extend(pair.children().next().and_then(|pair| self.item(pair))),
+                Rule::bad_item => self.explain(pair, Rule::item),
                 // After another error it is most likely what recovery left over.
                 Rule::stray_brace if self.problems.is_empty() => {
-                    self.problems.push(Problem::new(self.span(&pair), "this `}` closes nothing"));
+                    self.problems.push(Problem::new(self.span(pair), "this `}` closes nothing").help("remove it"));
                 }
                 _ => {}
             }
@@ -27,9 +27,9 @@ impl Reader<'_> {
     }
 
     fn item(&mut self, pair: Pair) -> Option<Item> {
-        let rule = pair.as_rule();
+        let rule = pair.rule();
         let parts = Parts::of(pair);
-        let span = self.span(parts.0.first()?);
+        let span = self.span(*parts.0.first()?);
         let kind = self.nested(span, |reader| reader.item_kind(rule, parts))?;
         Some(Item { kind, doc: doc_above(&self.text[..span.range().start]), span })
     }
@@ -155,9 +155,9 @@ impl Reader<'_> {
     fn parents(&mut self, parts: &mut Parts) -> Option<Vec<ast::Parent>> {
         let Some(pair) = parts.take(Rule::parents) else { return Some(Vec::new()) };
         self.each(pair, Rule::parent, |reader, pair| {
-            let path = reader.path(pair.clone().into_inner().next()?)?;
+            let path = reader.path(pair.children().next()?)?;
             let arguments = reader.each(pair, Rule::template_argument, |reader, pair| {
-                let name = Parts::of(pair.clone()).take(Rule::word).map(|name| reader.word(name));
+                let name = Parts::of(pair).take(Rule::word).map(|name| reader.word(name));
                 Some((name, reader.inner_expr(pair)?))
             })?;
             Some(ast::Parent { path, arguments })
@@ -196,7 +196,7 @@ impl Reader<'_> {
 }
 
 /// The `///` lines that `before` ends with, if the item after it starts its line.
-fn doc_above(before: &str) -> String {
+pub fn doc_above(before: &str) -> String {
     let Some(above) = before.trim_end_matches([' ', '\t']).strip_suffix('\n') else { return String::new() };
     let lines: Vec<&str> = above.rsplit('\n').map_while(|line| line.trim().strip_prefix("///")).collect();
     lines.iter().rev().map(|line| line.strip_prefix(' ').unwrap_or(line)).join("\n")

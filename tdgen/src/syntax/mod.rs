@@ -1,13 +1,21 @@
 //! Reads the text of one file into its items, and reports each place where it does not follow the grammar.
 
+mod advice;
 pub mod ast;
 mod bodies;
 mod explain;
 mod expressions;
 mod items;
 mod nesting;
+mod tokens;
+mod tree;
 
-use pest::Parser;
+pub(crate) use items::doc_above;
+use smallvec::SmallVec;
+pub(crate) use tokens::tokens;
+pub use tokens::{Role, Token};
+pub use tree::Tree;
+use tree::{Pair, Refusal};
 
 use crate::diagnostics::{Problem, Span};
 
@@ -18,26 +26,18 @@ const MAX_NESTING: usize = 100;
 #[grammar = "syntax/grammar.pest"]
 struct Grammar;
 
-type Pair<'a> = pest::iterators::Pair<'a, Rule>;
-
 /// The items that parse, and an error for each that does not.
-pub fn parse(file: usize, text: &str) -> (Vec<ast::Item>, Vec<Problem>) {
-    let mut reader = Reader { file, text, depth: 0, problems: Vec::new() };
-    if let Some(at) = nesting::first_too_deep(text) {
-        reader.too_deep(Span::new(file, at, at + 1));
-        return (Vec::new(), reader.problems);
+pub fn read(file: usize, tree: &Tree) -> (Vec<ast::Item>, Vec<Problem>) {
+    let mut reader = Reader { file, text: &tree.text, depth: 0, problems: Vec::new() };
+    match &tree.refusal {
+        Some(Refusal::TooDeep(at)) => reader.too_deep(Span::new(file, *at, at + 1)),
+        Some(Refusal::Error(error)) => reader.explain_error(error, Rule::file, 0),
+        None => {}
     }
-    let items = match Grammar::parse(Rule::file, text) {
-        Ok(pairs) => pairs.flat_map(|pair| reader.items(pair)).collect(),
-        Err(error) => {
-            reader.explain_error(&error, 0);
-            Vec::new()
-        }
-    };
-    (items, reader.problems)
+    (tree.root().map(|root| reader.items(root)).unwrap_or_default(), reader.problems)
 }
 
-/// Turns pest's pairs into the tree. A method gives `None` once it has reported why.
+/// Turns pairs into items. A method gives `None` once it has reported why.
 struct Reader<'a> {
     file: usize,
     text: &'a str,
@@ -46,13 +46,13 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn span(&self, pair: &Pair) -> Span {
-        let start = pair.as_span().start();
-        Span::new(self.file, start, start + pair.as_str().trim_end().len())
+    fn span(&self, pair: Pair) -> Span {
+        let start = pair.start();
+        Span::new(self.file, start, start + pair.text().trim_end().len())
     }
 
     fn word(&self, pair: Pair) -> ast::Word {
-        ast::Word { text: pair.as_str().trim_end().into(), span: self.span(&pair) }
+        ast::Word { text: pair.text().trim_end().into(), span: self.span(pair) }
     }
 
     fn words(&self, pair: Pair) -> Vec<ast::Word> {
@@ -90,19 +90,19 @@ impl Reader<'_> {
 }
 
 /// The children of a pair, to be taken by their rule. What nobody takes is punctuation.
-struct Parts<'a>(Vec<Pair<'a>>);
+struct Parts<'a>(SmallVec<[Pair<'a>; 8]>);
 
 impl<'a> Parts<'a> {
     fn of(pair: Pair<'a>) -> Self {
-        Parts(pair.into_inner().collect())
+        Parts(pair.children().collect())
     }
 
     fn take(&mut self, rule: Rule) -> Option<Pair<'a>> {
-        let at = self.0.iter().position(|pair| pair.as_rule() == rule)?;
+        let at = self.0.iter().position(|pair| pair.rule() == rule)?;
         Some(self.0.remove(at))
     }
 
     fn all(self, rule: Rule) -> impl Iterator<Item = Pair<'a>> {
-        self.0.into_iter().filter(move |pair| pair.as_rule() == rule)
+        self.0.into_iter().filter(move |pair| pair.rule() == rule)
     }
 }

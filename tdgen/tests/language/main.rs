@@ -1,9 +1,11 @@
 //! The front end, tested by files: `accepted/` and `errors/` with their snapshots, then limits and mutated inputs.
 
 mod limits;
+mod mistakes;
 mod mutation;
 mod outline;
 mod properties;
+mod records;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -16,6 +18,7 @@ static SHIPPED: LazyLock<FileSystem> = LazyLock::new(|| {
     let mut sources = FileSystem::with_shipped_folder(concat!(env!("CARGO_MANIFEST_DIR"), "/../dialects")).unwrap();
     let only_rewrites = |path: &str| ["rules", "legalize", "bindings"].iter().any(|it| path.contains(it));
     sources.shipped.iter_mut().filter(|(path, _)| only_rewrites(path)).for_each(|(_, text)| text.clear());
+    sources.shipped.push(("vendor/vendor.tdl".into(), include_str!("parts/vendor.tdl").into()));
     sources
 });
 
@@ -63,10 +66,14 @@ fn errors() {
 }
 
 #[test]
-fn a_bom_and_crlf_change_nothing() {
+fn files_as_people_save_them_mean_the_same() {
     let plain = fs::read_to_string(folder().join("accepted/language.tdl")).unwrap();
     let windows = format!("\u{feff}{}", plain.trim_end().replace('\n', "\r\n"));
-    assert_eq!(format!("{:?}", compile_text(plain).unwrap()), format!("{:?}", compile_text(windows).unwrap()));
+    let remarked = plain.replace("\n  ", "\n\t").replace(";\n", ";\t// größer 😀 \n");
+    let expected = format!("{:?}", compile_text(&plain).unwrap());
+    for untidy in [windows, remarked, plain.replace('\n', "\r")] {
+        assert_eq!(format!("{:?}", compile_text(untidy).unwrap()), expected);
+    }
 }
 
 #[test]

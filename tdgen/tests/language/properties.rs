@@ -19,13 +19,18 @@ pub fn rounds() -> usize {
 pub fn survives(text: &[u8]) -> bool {
     let outcome = std::panic::catch_unwind(|| match compile_text(text) {
         Ok(description) => {
-            let generated =
-                [generate::irdl(&description), generate::rules(&description), generate::legalize(&description)];
+            let generated = [
+                generate::irdl(&description),
+                generate::rules(&description),
+                generate::legalize(&description),
+                generate::docs(&description),
+            ];
+            drop(generate::json(&description));
             generated.iter().all(|text| !text.is_empty())
         }
         Err(errors) => {
             assert!(
-                errors.render(false).contains("┌─") || str::from_utf8(text).is_err(),
+                errors.render(false).contains("┌─") || rappel_tdgen::authoring::decode(text).is_err(),
                 "an error has no place:\n{errors}"
             );
             false
