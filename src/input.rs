@@ -13,8 +13,9 @@ use lowering::{Program, STAGES, Stage};
 use tdgen::model::{FeatureSet, Search};
 use tdgen::{Description, Root};
 
-use crate::failure::{Failure, INPUT, Result};
+use crate::failure::{self, Failure, INPUT, Result};
 use crate::files_read::{self, Recorded};
+use crate::findings;
 
 const MAX_INPUT_BYTES: u64 = 1 << 30;
 
@@ -152,7 +153,19 @@ pub fn load_description<'a>(arguments: impl IntoIterator<Item = &'a String>) -> 
             let known = shipped_names().unique().join(", ");
             Err(Failure::Usage(format!("`{name}` is not shipped with Rappel: name one of {known}, or a `.tdl` file")))
         }
-        _ => Ok(dialects::load_from(&roots, || Recorded(dialects::sources()))?),
+        _ => Ok(dialects::load_from(&roots, || Recorded(dialects::sources())).inspect(warn_of_endless_rules)?),
+    }
+}
+
+/// A loop may make many of one line.
+fn warn_of_endless_rules(description: &Description) {
+    let rules = description.endless_rules.iter().map(|&at| &description.rules[at]);
+    for rule in rules.dedup_by(|a, b| a.origin == b.origin) {
+        failure::warn(format_args!(
+            "{}: `{}` makes new terms without end, which spends the budget of the other rules; bound it with `when`",
+            findings::place(description, rule.origin),
+            rule.name
+        ));
     }
 }
 

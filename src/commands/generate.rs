@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tdgen::generate;
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::input::load_description;
 use crate::output::{self, Depfile};
 
@@ -34,6 +34,10 @@ enum Product {
     Rules,
     /// Op builders for melior, to include from a build script
     Rust,
+    /// A reference manual in Markdown, with a legality table
+    Docs,
+    /// The elaborated records, for other programs
+    Json,
 }
 
 impl Generate {
@@ -44,6 +48,11 @@ impl Generate {
             Product::Legalize => generate::legalize(&description),
             Product::Rules => generate::rules(&description),
             Product::Rust => crate::builders::rust(&description),
+            Product::Docs => generate::docs(&description),
+            Product::Json => {
+                let json = serde_json::to_string_pretty(&generate::json(&description));
+                json.map_err(|why| Failure::new(why.to_string()))? + "\n"
+            }
         };
         self.depfile.write(self.output.as_deref())?;
         output::write(self.output.as_deref(), text.as_bytes())

@@ -4,6 +4,7 @@ mod check;
 mod compile;
 mod eval;
 mod explain;
+mod format;
 mod generate;
 mod lower;
 mod mutate;
@@ -54,6 +55,10 @@ enum Command {
     Fuzz(crate::testing::fuzz::Fuzz),
     /// Prints what a description generates
     Gen(generate::Generate),
+    /// Formats descriptions in place
+    Fmt(format::Format),
+    /// Serves descriptions to an editor, by the Language Server Protocol on standard input and output
+    Lsp,
     /// The process in which `run` talks to a driver
     #[command(hide = true)]
     Drive { job: std::path::PathBuf },
@@ -96,6 +101,8 @@ impl Command {
             Command::Fuzz(command) => command.run(),
             Command::Mutate(command) => command.run(),
             Command::Gen(command) => command.run(),
+            Command::Fmt(command) => command.run(),
+            Command::Lsp => editor::serve_stdio(dialects::sources()).map_err(crate::failure::Failure::new),
             Command::Drive { job } => crate::runner::device::serve(&job),
         }
     }

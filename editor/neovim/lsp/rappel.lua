@@ -1,0 +1,1 @@
+return { cmd = { "rappel", "lsp" }, filetypes = { "tdl" }, root_markers = { ".git" } }
