@@ -10,10 +10,12 @@ use crate::Stage;
 pub struct Activity {
     stage: Option<Stage>,
     function: Option<Arc<str>>,
+    /// Whether upstream is parsing or verifying the input. Some invalid input crashes it.
+    pub is_parsing: bool,
 }
 
 thread_local! {
-    static CURRENT: Cell<Activity> = const { Cell::new(Activity { stage: None, function: None }) };
+    static CURRENT: Cell<Activity> = const { Cell::new(Activity { stage: None, function: None, is_parsing: false }) };
 }
 
 /// Brings back the thread's earlier activity when it is dropped.
@@ -29,16 +31,20 @@ impl Activity {
     }
 
     pub(crate) fn of(stage: Stage) -> Activity {
-        Activity { stage: Some(stage), function: None }
+        Activity { stage: Some(stage), ..Activity::default() }
     }
 
     pub(crate) fn enter_stage(stage: Stage) -> Entered {
         Entered(CURRENT.replace(Activity::of(stage)))
     }
 
+    pub(crate) fn enter_parser() -> Entered {
+        Entered(CURRENT.replace(Activity { is_parsing: true, ..Activity::of(Stage::Import) }))
+    }
+
     /// For the threads that share the work of `self`.
     pub(crate) fn enter_function(&self, name: &Arc<str>) -> Entered {
-        let entered = Entered(CURRENT.replace(Activity { stage: self.stage, function: Some(name.clone()) }));
+        let entered = Entered(CURRENT.replace(Activity { function: Some(name.clone()), ..*self }));
         #[cfg(debug_assertions)]
         fail_if_asked(self.stage);
         entered

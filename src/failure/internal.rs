@@ -12,7 +12,7 @@ use std::time::Duration;
 use lowering::ir::Location;
 use lowering::{Activity, Error};
 
-use super::{Failure, Result, reproducer};
+use super::{Failure, INPUT, Result, reproducer};
 
 pub const STATUS: u8 = 3;
 
@@ -84,7 +84,7 @@ extern "C" fn on_crash(signal: c_int) {
     CRASH.get_or_init(|| (signal, Activity::current()));
     REPORTER.get().into_iter().for_each(Thread::unpark);
     thread::sleep(PATIENCE);
-    stop();
+    stop(STATUS);
 }
 
 fn report_crash() {
@@ -95,11 +95,18 @@ fn report_crash() {
         }
     };
     let name = CRASHES.iter().find(|crash| crash.0 == *signal).map_or("a signal", |crash| crash.1);
+    if activity.is_parsing {
+        let input = INPUT.get().map_or("the input", |(name, _)| name);
+        let message = format!("cannot read {input}: upstream's parser or verifier crashes on it, with {name}");
+        let hint = "that happens with some invalid input, such as a position far out of range";
+        Failure::from(Error::new(&Location::UNKNOWN, message).with_note(hint)).report();
+        stop(1);
+    }
     Failure::from(fault(&format!("it crashed with {name}"), activity.clone())).report();
-    stop();
+    stop(STATUS);
 }
 
-fn stop() -> ! {
+fn stop(status: u8) -> ! {
     // SAFETY: it runs no destructor, which might meet what the crash has damaged.
-    unsafe { libc::_exit(STATUS.into()) }
+    unsafe { libc::_exit(status.into()) }
 }

@@ -68,6 +68,9 @@ fn decompose(document: &mut Document) -> Result<()> {
             TypeKind::Tensor { shape, .. } if op.name() != "linalg.softmax" && shape.contains(&None) => {
                 Some("upstream takes it apart only on static shapes")
             }
+            TypeKind::Tensor { element, .. } if op.name() == "linalg.softmax" => {
+                (!matches!(element.kind, TypeKind::Float(_))).then_some("its elements are no supported floats")
+            }
             _ => None,
         };
         is_composite(op).then(|| op.operands().iter().find_map(obstacle))?

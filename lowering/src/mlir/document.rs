@@ -64,11 +64,13 @@ fn read_here<T>(name: &str, bytes: &[u8], reader: impl FnOnce(&mut Document) -> 
             .map_err(|(line, column, why)| Error::new(&reports.locations.in_input(line, column), why))?;
     }
     let context = new_context(&reports);
+    let parser = Activity::enter_parser();
     let module = match language {
         _ if !is_text => llvm::convert_binary(&context, bytes).and_then(|bytecode| parse(&context, &bytecode)),
         Language::Llvm => llvm::import_text(&context, bytes),
         Language::Mlir => parse(&context, bytes),
     };
+    drop(parser);
     reports.verdict(module.is_some(), "the input is not MLIR")?;
     let module = module.expect("the verdict fails without a module");
     reader(&mut Document { context: &context, module, reports: &reports, types: RefCell::default() })

@@ -1,4 +1,4 @@
-//! Refuses, in one pass over the bytes, text that is damaged or that would overflow or stall the parsers of MLIR and LLVM.
+//! Refuses, in one pass over the bytes, text that is damaged or that would crash or stall the parsers of MLIR and LLVM.
 
 use rustc_hash::FxHashMap;
 use tdgen::model::Type;
@@ -8,6 +8,8 @@ const MAX_DEPTH: usize = 1000;
 /// An affine expression takes quadratic time in its operators, and a number in its digits.
 const MAX_OPERATORS: usize = 1000;
 const MAX_DIGITS: usize = 5000;
+/// The parsers of some ops make room for every lane.
+const MAX_PARSED_LANES: u64 = 1 << 24;
 /// A few aliases that each use the last one twice would fill any memory.
 const MAX_ALIAS_BYTES: usize = 1 << 22;
 
@@ -83,6 +85,10 @@ impl<'t> Screen<'t> {
             }
             [b'a'..=b'z' | b'A'..=b'Z' | b'%' | b'@' | b'#' | b'^' | b'_', ..] => match &rest[..span(is_letter)] {
                 word @ (b"mod" | b"floordiv" | b"ceildiv") => self.operator().map(|()| word.len())?,
+                word @ b"vector" => shape(&rest[word.len()..]).map(|()| word.len())?,
+                b"array" if rest.starts_with(b"array<index") => {
+                    return Err("a dense array holds integers or floats: write `i64` for `index`".into());
+                }
                 word => word.len(),
             },
             [byte, ..] if byte.is_ascii_control() => {
@@ -133,7 +139,7 @@ impl<'t> Screen<'t> {
             && self.open.last() == Some(&b'<')
             && after.trim_ascii_start().starts_with(b"x ");
         match is_count && !String::from_utf8_lossy(number).parse().is_ok_and(|lanes: u32| lanes <= Type::MAX_LANES) {
-            true => Err(format!("vectors have at most {} lanes", Type::MAX_LANES)),
+            true => Err(too_many_lanes()),
             false => Ok(digits),
         }
     }
@@ -164,6 +170,19 @@ impl<'t> Screen<'t> {
             false => Ok(()),
         }
     }
+}
+
+/// Takes what follows the word `vector`. A type that is only somewhat too long is left to the op that uses it.
+fn shape(after: &[u8]) -> Result<(), String> {
+    let inside = after.strip_prefix(b"<").unwrap_or_default();
+    let sizes = &inside[..inside.iter().take_while(|&&byte| byte.is_ascii_digit() || byte == b'x').count()];
+    let append = |number: u64, digit: &u8| number.saturating_mul(10).saturating_add((digit - b'0').into());
+    let sizes = sizes.split(|&byte| byte == b'x').map(|digits| digits.iter().fold(0, append).max(1));
+    if sizes.fold(1, u64::saturating_mul) > MAX_PARSED_LANES { Err(too_many_lanes()) } else { Ok(()) }
+}
+
+fn too_many_lanes() -> String {
+    format!("vectors have at most {} lanes", Type::MAX_LANES)
 }
 
 /// Up to and including the closing quote, which only MLIR can escape.
