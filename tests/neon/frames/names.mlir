@@ -1,6 +1,7 @@
 // Any name stays a name, though it look like a register, a label, a comment or a directive.
 // RUN: rappel compile %s --target neon -o %t.o && llvm-nm %t.o | FileCheck %s
 // RUN: rappel compile %s --target neon -o %t.s && aarch64-linux-gnu-as %t.s -o %t.o && llvm-nm %t.o | FileCheck %s
+// TARGET: neon, examples/riscv/riscv.tdl
 // CALL: --entry x0
 
 // CHECK-DAG: T x0
