@@ -71,11 +71,12 @@ function layOut(graph, numbers) {
   const boxes = new Map(numbers.map((number) => [number, { number, layer: 0, ...graph.classes[number] }]));
   const layers = [];
   const short = (text) => (text.length > MAX_LABEL ? text.slice(0, MAX_LABEL - 1) + "…" : text);
+  const label = (node) => `${short(node.op)} (${node.children.join(", ")}) cost ${node.cost}`.replace(" ()", "");
   for (const box of boxes.values()) {
     const children = box.nodes.flatMap((node) => node.children).map((child) => boxes.get(child));
     children.filter(Boolean).forEach((child) => (child.layer = Math.max(child.layer, box.layer + 1)));
     box.isCut = children.includes(undefined);
-    box.lines = [`${box.number}: ${box.type ?? "effect"}`, ...box.nodes.map((it) => `${short(it.op)}  ${it.cost}`)];
+    box.lines = [`${box.number}: ${box.type ?? "effect"}`, ...box.nodes.map(label)];
     (layers[box.layer] ??= []).push(box);
   }
   let [x, height] = [2 * PADDING, 0];
@@ -120,7 +121,7 @@ function drawClass(box, boxes, group, edges) {
     const [x, y] = [box.x + box.width, box.y + LINE * (at + 2) - 6];
     const kind = at === box.choice ? "node chosen" : "node";
     const label = add(group, "text", { x: box.x + PADDING, y: y + 4, class: kind }, box.lines[at + 1]);
-    add(label, "title", {}, `${node.op}(${node.children.join(", ")})`);
+    add(label, "title", {}, node.op);
     for (const child of node.children.map((number) => boxes.get(number)).filter(Boolean)) {
       const [toX, toY] = [child.x, child.y + LINE / 2 + 2];
       add(edges, "path", { class: kind, d: `M${x},${y} C${x + GAP / 2},${y} ${toX - GAP / 2},${toY} ${toX},${toY}` });

@@ -52,17 +52,19 @@ fn answer<'a>(
     sources: &mut Sources,
 ) -> String {
     let ((heading, origin), notation) = (subject.heading(description), subject.notation(description));
-    let mut text = format!("{heading:<70}  {origin}\n");
+    let mut text = format!("{heading:<54}  {origin}\n");
     let patterns =
         subject.patterns(description).into_iter().map(|(term, _)| notation.term(term)).unique().collect_vec();
     text.extend(patterns.iter().take(MAX_PATTERNS).map(|pattern| entry("pattern", &shown(pattern), "")));
     text.extend(subject.obstacle(description).map(|obstacle| entry("never", &obstacle, "")));
-    let mut distinct = attempts.unique_by(|&attempt| (&attempt.location, attempt.stage)).peekable();
+    let mut distinct = attempts.unique_by(|&attempt| &attempt.location).peekable();
     if distinct.peek().is_none() {
         let roots = subject.patterns(description).into_iter().filter_map(|(term, _)| Some(term.application()?.op));
         let why = match roots.unique().map(|op| format!("`{}`", description.op_name(op))).join(" or ") {
             _ if patterns.is_empty() => "it has no pattern: only a rule or a sequence can name it".into(),
-            roots if roots.is_empty() => "it only moves a value between register classes, or branches on one".into(),
+            roots if roots.is_empty() => {
+                "its pattern holds no op: it moves a value between register classes, or branches on one".into()
+            }
             roots => format!("shape: by then the program has no {roots}, where the pattern starts"),
         };
         text += &entry("nowhere", &why, "");
@@ -78,7 +80,7 @@ fn answer<'a>(
 }
 
 fn entry(label: &str, text: &str, origin: &str) -> String {
-    format!("  {label:<9} {text:<58}  {origin}").trim_end().to_owned() + "\n"
+    format!("  {label:<9} {text:<42}  {origin}").trim_end().to_owned() + "\n"
 }
 
 fn quoted(location: &Location, sources: &mut Sources) -> String {

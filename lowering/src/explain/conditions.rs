@@ -104,7 +104,7 @@ impl Conditions<'_, '_> {
         let (term, actual) = (notation.term(demand.term), notation.datum(&demand.actual.datum()));
         let text = match demand.actual {
             Actual::Type(_) => format!("type: `{term}` is {actual}, not "),
-            Actual::Constant(..) => format!("constant: `{term}` stands where {actual} is, and must be "),
+            Actual::Constant(..) => format!("constant: for `{term}` the program has {actual}, not "),
             Actual::Immediate(_) | Actual::Picks(..) => format!("immediate: `{term}` has {actual}, not "),
         };
         let missing = || format!("`{}`, which has no value here", notation.expr(demand.expected));

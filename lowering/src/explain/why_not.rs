@@ -60,7 +60,9 @@ impl Inquiry<'_, '_, '_> {
             _ => graph.classes().map(|class| (class, class)).collect(),
         };
         let mut firings = self.firings(subject);
-        let patterns = subject.patterns(description);
+        let mut patterns = subject.patterns(description);
+        // A move between register classes would fit every value.
+        patterns.retain(|(pattern, _)| pattern.application().is_some());
         let mut attempts = Vec::new();
         for (holder, class) in places {
             let recorded = match subject {
@@ -191,7 +193,7 @@ impl Inquiry<'_, '_, '_> {
                 );
             }
             Subject::Instruction(_) => {
-                "it cannot run here: an operand has no instruction, comes too late or is not uniform, or an effect lies between"
+                "an operand has no instruction, comes too late, is not uniform or makes a cycle, or an effect lies between"
             }
         };
         format!("it matches, but {why}")
