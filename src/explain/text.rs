@@ -65,6 +65,9 @@ fn answer<'a>(
             roots if roots.is_empty() => {
                 "its pattern holds no op: it moves a value between register classes, or branches on one".into()
             }
+            roots if matches!(subject, Subject::Instruction(op) if description.ops[op].is_branch()) => {
+                format!("shape: by then no branch tests {roots}, where the pattern starts")
+            }
             roots => format!("shape: by then the program has no {roots}, where the pattern starts"),
         };
         text += &entry("nowhere", &why, "");

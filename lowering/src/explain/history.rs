@@ -86,6 +86,12 @@ impl<'a, 'd> History<'a, 'd> {
         derivation
     }
 
+    /// Whether a firing found one of the function's own ops to equal an earlier value.
+    pub fn gives_older(&self, firing: usize) -> bool {
+        let (root, result) = (self.matches[firing].first().and_then(|it| it.member), self.graph.trace()[firing].result);
+        root.zip(result).is_some_and(|(root, result)| result < root && self.skeleton.maker(root).is_some())
+    }
+
     fn age(&self, class: Id) -> Id {
         self.graph.facts(class).age
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdgen::graph::Id;
-use tdgen::model::{CoreOp, OpId, Term};
+use tdgen::model::{CoreOp, OpId, RuleKind, Statics, Term};
 
 use super::Subject;
 use super::conditions::{Conditions, unbuilt};
@@ -96,7 +96,7 @@ impl Inquiry<'_, '_, '_> {
         let firings = graph.trace().iter().enumerate().filter(|(_, fired)| std::ptr::eq(fired.rule, rule));
         let findings = firings.map(|(at, fired)| {
             let finding = match fired.result {
-                _ if self.used.contains(&at) => (Progress::Used, "it fires, and what it gives is used".into()),
+                _ if self.is_used(at) => (Progress::Used, "it fires, and what it gives is used".into()),
                 Some(_) if fired.is_news => {
                     (Progress::Outbid, format!("cost: it fires, but {}", self.rival(fired.class)))
                 }
@@ -106,6 +106,18 @@ impl Inquiry<'_, '_, '_> {
             (graph.find(fired.class), finding)
         });
         findings.sorted_by_key(|(_, finding)| finding.0).collect()
+    }
+
+    /// A firing that does away with an op may leave no instruction to rest on it.
+    fn is_used(&self, at: usize) -> bool {
+        let (graph, fired) = (self.history.graph, &self.history.graph.trace()[at]);
+        let chosen = |class: Id| self.extraction.choice(class).map(|way| &self.extraction.ways_of(class)[way].kind);
+        let is_needed = fired.is_news && fired.result.is_some_and(|result| chosen(graph.find(result)).is_some());
+        let replaces = match fired.rule.kind {
+            RuleKind::Equal => self.history.gives_older(at),
+            RuleKind::Refine => matches!(chosen(graph.find(fired.class)), None | Some(Kind::Same)),
+        };
+        self.used.contains(&at) || is_needed && replaces
     }
 
     /// How an instruction fared among the ways of a class, if it is one.
@@ -159,7 +171,7 @@ impl Inquiry<'_, '_, '_> {
         Some((Progress::Ops(walk.fitted), format!("shape: {} of {all} ops fit; {why}", walk.fitted)))
     }
 
-    fn tested(&self, subject: Subject, instances: &[tdgen::model::Statics], walk: &Walk, class: Id) -> Finding {
+    fn tested(&self, subject: Subject, instances: &[Statics], walk: &Walk, class: Id) -> Finding {
         let (graph, description) = (self.history.graph, self.history.graph.description());
         let (signature, guards) = match subject {
             Subject::Rule(at) => (None, &description.rules[at].rewrite.guards),
