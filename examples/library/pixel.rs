@@ -40,11 +40,10 @@ mod rappel_builders {
     }
 }
 
-/// The ops of `pixel`, and its types as `NAME_type`.
-#[allow(dead_code, non_snake_case, unused_imports, clippy::all, clippy::pedantic)]
+/// The ops and attributes of `pixel`, and its types as `NAME_type`.
+#[allow(dead_code, nonstandard_style, unused_imports, clippy::all, clippy::pedantic)]
 pub mod pixel {
-    use super::rappel_builders::{self as support, Attribute, Context, Location, Operation};
-    use super::rappel_builders::{Region, Type, Value, ValueLike};
+    use super::rappel_builders::{self as support, Attribute, Context, Location, Operation, Region, Type, Value, ValueLike};
 
     #[doc = "A part of `a` and the rest of `b`, where a weight of 256 is all of `a`.\n\n`pixel.blend(a: T, b: T) -> (d: T)`"]
     pub fn blend<'c>(context: &'c Context, a: Value<'c, '_>, b: Value<'c, '_>, weight: i128, location: Location<'c>) -> Operation<'c> {

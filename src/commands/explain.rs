@@ -93,8 +93,8 @@ fn write_graphs(folder: &Path, graphs: &[Snapshot]) -> Result<()> {
     for (number, graphs) in graphs.chunk_by(|a, b| a.function == b.function).enumerate() {
         let plain = |character: char| if character.is_ascii_alphanumeric() { character } else { '_' };
         let name: String = graphs[0].function.chars().map(plain).take(MAX_NAME).collect();
-        for graph in graphs {
-            let path = folder.join(format!("{number}-{name}.{}.json", graph.stage));
+        for (at, graph) in graphs.iter().enumerate() {
+            let path = folder.join(format!("{number}-{name}.{at}-{}.json", graph.stage));
             output::write(Some(&path), egraph_json(graph).as_bytes())?;
         }
     }

@@ -1,6 +1,5 @@
 //! An explanation as one page that loads nothing. It holds its data as JSON, which `page.js` shows as text alone.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -21,11 +20,10 @@ pub fn page(title: &str, remarks: &str, explanation: &Explanation, sources: &mut
     let mut keys = Keys::new();
     let column = |(stage, rows): &(Stage, Vec<Row>)| json!({ "name": stage.to_string(), "rows": rows.iter().map(|it| row(it, &mut keys)).collect_vec() });
     let stages = stages.iter().map(column).collect_vec();
-    let numbers: HashMap<(&str, Stage), usize> = graphs.iter().map(|it| (&*it.function, it.stage)).zip(0..).collect();
     let mut rows = Vec::new();
     for function in code.chunk_by(|a, b| a.function == b.function) {
         rows.push(json!({ "text": format!("@{}", shown(&function[0].function)), "keys": [] }));
-        rows.extend(function.iter().map(|line| instruction(line, &numbers, &mut keys, sources)));
+        rows.extend(function.iter().map(|line| instruction(line, &mut keys, sources)));
     }
     let graphs = graphs.iter().map(graph).collect_vec();
     let source = source(&keys, sources);
@@ -42,12 +40,11 @@ fn row(row: &Row, keys: &mut Keys) -> Value {
     json!({ "text": text, "keys": known.map(|key| keys.insert_full(key).0).unique().collect_vec() })
 }
 
-fn instruction(line: &Line, graphs: &HashMap<(&str, Stage), usize>, keys: &mut Keys, sources: &mut Sources) -> Value {
+fn instruction(line: &Line, keys: &mut Keys, sources: &mut Sources) -> Value {
     let mut value = row(&line.row, keys);
-    let class = |&(stage, class): &(Stage, usize)| Some([*graphs.get(&(&*line.function, stage))?, class]);
     if !line.reasons.is_empty() {
         value["account"] = text::instruction(line, sources).into();
-        value["classes"] = json!(line.classes.iter().filter_map(class).collect_vec());
+        value["classes"] = json!(line.classes);
     }
     value
 }

@@ -31,13 +31,13 @@ pub struct Journal {
     pages: Mutex<Pages>,
 }
 
-/// Functions are entered in any order.
+/// Functions are entered in any order, and the graphs of each as they are made.
 #[derive(Default)]
 pub struct Pages {
     decisions: Vec<Decision>,
     /// By the location of the op that they were applied to.
     pub rows: FxHashMap<Location, IndexSet<Reason>>,
-    pub graphs: Vec<Snapshot>,
+    graphs: Vec<Snapshot>,
     pub attempts: Vec<Attempt>,
 }
 
@@ -51,7 +51,9 @@ pub struct Decision {
     pub rules: Vec<Reason>,
     /// The op with its cost, then the alternatives.
     pub choice: Vec<Reason>,
-    /// Its position in the snapshot.
+    /// A position in `Pages::graphs`.
+    pub graph: usize,
+    /// Its position in that snapshot.
     pub class: Option<usize>,
 }
 
@@ -71,11 +73,29 @@ impl Pages {
         self.decisions.get((location.line as usize).checked_sub(1)?)
     }
 
+    /// The location, those that its decision covers, and so on back to the source. Each comes before what it covers.
+    pub fn ancestry<'p>(&'p self, location: &'p Location) -> IndexSet<&'p Location> {
+        let (mut found, mut pending) = (IndexSet::new(), vec![location]);
+        while let Some(location) = pending.pop() {
+            if found.insert(location) {
+                pending.extend(self.decision(location).iter().flat_map(|decision| decision.covers.iter().rev()));
+            }
+        }
+        found
+    }
+
     /// The places in the source that a location stands for, its own first.
     pub fn sources(&self, location: &Location) -> Vec<Location> {
-        let covers = |location| self.decision(location).map_or(std::slice::from_ref(location), |it| &it.covers[..]);
-        // Once for each e-graph.
-        covers(location).iter().flat_map(covers).unique().cloned().collect()
+        self.ancestry(location).into_iter().filter(|it| self.decision(it).is_none()).cloned().collect()
+    }
+
+    /// Takes the graphs out, in the order of their functions, by which decisions then know them.
+    pub fn sorted_graphs<K: Ord>(&mut self, position: impl Fn(&Arc<str>) -> K) -> Vec<Snapshot> {
+        let graphs = std::mem::take(&mut self.graphs).into_iter().enumerate();
+        let (former, graphs): (Vec<usize>, _) = graphs.sorted_by_key(|(_, graph)| position(&graph.function)).unzip();
+        let moved: FxHashMap<usize, usize> = former.into_iter().zip(0..).collect();
+        self.decisions.iter_mut().for_each(|decision| decision.graph = moved[&decision.graph]);
+        graphs
     }
 
     pub fn source(&self, location: &Location) -> Location {
@@ -118,7 +138,8 @@ impl Journal {
         let mut pages = self.pages();
         let insts = function.blocks.values_mut().flat_map(|block| &mut block.insts);
         insts.zip(pages.decisions.len()..).for_each(|(inst, at)| inst.location = tag(at, inst.location.name.take()));
-        pages.decisions.extend(decisions);
+        let graph = pages.graphs.len();
+        pages.decisions.extend(decisions.into_iter().map(|decision| Decision { graph, ..decision }));
         pages.graphs.push(snapshot);
         pages.attempts.extend(attempts);
         Some(function)
@@ -199,6 +220,7 @@ impl<'r, 'a, 'd> Recorder<'r, 'a, 'd> {
         Some(Decision {
             stage,
             op: instruction.op,
+            graph: 0,
             covers: [location].into_iter().chain(covered).unique().cloned().collect(),
             rules: rules(stage, graph, &derivation),
             class: position(&class).or_else(|| position(&outputs.first()?.1)),

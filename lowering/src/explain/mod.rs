@@ -47,8 +47,8 @@ pub struct Line {
     pub function: Arc<str>,
     pub row: Row,
     pub reasons: Vec<Reason>,
-    /// Where its value is in the snapshot of each stage.
-    pub classes: Vec<(Stage, usize)>,
+    /// Each graph that its value was in, and its class there. That of `select` comes last.
+    pub classes: Vec<(usize, usize)>,
 }
 
 pub struct Row {
@@ -88,20 +88,21 @@ pub fn explain(
         Ok(())
     });
     let mut pages = std::mem::take(&mut *journal.pages());
+    let positions: FxHashMap<&str, usize> = program.module.functions.iter().map(|it| &*it.name).zip(0..).collect();
+    // A function that was inlined everywhere is no longer there.
+    let position = |name: &Arc<str>| (positions.get(&**name).copied().unwrap_or(usize::MAX), name.clone());
+    let (graphs, mut attempts) = (pages.sorted_graphs(position), std::mem::take(&mut pages.attempts));
     let (code, error) = match outcome.and_then(|()| listing::of(description, &program)) {
         Ok(listed) => (listed.into_iter().map(|it| line(description, &pages, &arrivals, it)).collect(), None),
         Err(error) => (Vec::new(), Some(untagged(error, &pages))),
     };
-    let positions: FxHashMap<&str, usize> = program.module.functions.iter().map(|it| &*it.name).zip(0..).collect();
-    let (mut graphs, mut attempts) = (std::mem::take(&mut pages.graphs), std::mem::take(&mut pages.attempts));
-    graphs.sort_by_key(|graph| (positions.get(&*graph.function), graph.stage));
     // What an instruction would match before `legalize` matters only if the program gets no further.
     attempts.retain(|it| match it.subject {
         Subject::Instruction(_) => (it.stage == Stage::Select) == (program.stage >= Stage::Select),
         Subject::Rule(_) => true,
     });
     attempts.iter_mut().for_each(|attempt| attempt.location = pages.source(&attempt.location));
-    attempts.sort_by_key(|it| (std::cmp::Reverse(it.progress), it.stage, positions.get(&*it.function)));
+    attempts.sort_by_key(|it| (std::cmp::Reverse(it.progress), it.stage, position(&it.function)));
     Explanation { code, stages, graphs, attempts, error }
 }
 
@@ -175,17 +176,18 @@ fn line(
             (format!("adds {}", description.op_name(op)), origin(description, description.ops[op].origin));
         return line(vec![pages.source(location)], vec![Reason { stage, text, origin }], Vec::new());
     };
-    let sources = pages.sources(location);
-    let simplified = || selected.covers.iter().filter_map(|covered| pages.decision(covered));
-    let meanings = sources.iter().filter_map(|source| arrivals.meanings.get(source)).flatten();
-    // An op that `simplify` took as it was, and had no other form of, needs no mention.
-    let choices = simplified().filter(|it| !it.rules.is_empty() || it.choice.len() > 1);
-    let rules = simplified().flat_map(|it| &it.rules).unique();
-    let choices = choices.map(|it| &it.choice).unique().flatten();
+    let (sources, ancestry) = (pages.sources(location), pages.ancestry(location));
+    let earlier = ancestry.iter().skip(1).filter_map(|covered| pages.decision(covered)).collect_vec();
+    let meanings = sources.iter().filter_map(|source| arrivals.meanings.get(source)).flatten().unique();
+    let by_graph = earlier.iter().copied().sorted_by_key(|decision| decision.graph).collect_vec();
+    let simplified = by_graph.chunk_by(|a, b| a.graph == b.graph).flat_map(|decisions| {
+        // An op that `simplify` took as it was, and had no other form of, needs no mention.
+        let telling = decisions.iter().filter(|it| !it.rules.is_empty() || it.choice.len() > 1);
+        decisions.iter().flat_map(|it| &it.rules).unique().chain(telling.map(|it| &it.choice).unique().flatten())
+    });
     let rows = selected.covers.iter().filter_map(|covered| pages.rows.get(covered)).flatten().unique();
-    let reasons =
-        meanings.unique().chain(rules).chain(choices).chain(rows).chain(&selected.rules).chain(&selected.choice);
-    let classes = simplified().take(1).chain([selected]).filter_map(|it| Some((it.stage, it.class?))).collect();
-    let reasons = reasons.cloned().collect();
+    let reasons = meanings.chain(simplified).chain(rows).chain(&selected.rules).chain(&selected.choice);
+    let own = earlier.iter().copied().chain([selected]).unique_by(|decision| decision.graph);
+    let (reasons, classes) = (reasons.cloned().collect(), own.filter_map(|it| Some((it.graph, it.class?))).collect());
     line(sources, reasons, classes)
 }

@@ -8,8 +8,9 @@ use tdgen::graph::{Budget, Graph, Id, RuleSet};
 use tdgen::model::{CoreOp, DialectId, Op, OpId, Rule};
 use tdgen::selection::Instruction;
 
-use crate::egraph::{Extraction, Skeleton, Way, Ways};
+use crate::egraph::{Skeleton, Way, Ways};
 use crate::ir::Function;
+use crate::{Hooks, Stage};
 
 const PRIMITIVE: u32 = 10;
 /// Keeps sums of costs far from overflowing.
@@ -25,8 +26,8 @@ pub(super) struct DialectRules<'d> {
 
 impl<'d> DialectRules<'d> {
     /// `None` if no rule matches an op above `core`.
-    pub fn new(description: &'d Description) -> Option<Self> {
-        let (mut matched, mut costs) = (EntitySet::new(), SecondaryMap::new());
+    pub fn new(description: &'d Description, hooks: &Hooks) -> Option<Self> {
+        let mut matched = EntitySet::new();
         let is_taken = |rule: &Rule| description.is_above_core(rule.dialect);
         for rule in description.rules.iter().filter(|rule| is_taken(rule)) {
             rule.rewrite.pattern.walk(&mut |term| {
@@ -37,11 +38,9 @@ impl<'d> DialectRules<'d> {
             });
         }
         matched.iter().next()?;
-        // A meaning only uses earlier ops.
-        for (id, op) in &description.ops {
-            costs[id] = cost(description, op, &costs);
-        }
-        Some(DialectRules { description, rules: RuleSet::of(description, is_taken), matched, costs })
+        let mut rules = RuleSet::of(description, is_taken);
+        rules.is_traced = hooks.journal.is_some();
+        Some(DialectRules { description, rules, matched, costs: costs(description) })
     }
 
     /// Those with an op that some rule matches, each after what it imports.
@@ -50,25 +49,34 @@ impl<'d> DialectRules<'d> {
         self.description.dialects.keys().filter(owns_one)
     }
 
-    pub fn apply(&self, function: &mut Function) {
+    pub fn apply(&self, function: &mut Function, hooks: &Hooks) {
         if function.insts().any(|inst| self.matched.contains(inst.op))
-            && let Some(rewritten) = self.rewritten(function)
+            && let Some(rewritten) = self.rewritten(function, hooks)
         {
             *function = rewritten;
         }
     }
 
-    fn rewritten(&self, function: &Function) -> Option<Function> {
+    fn rewritten(&self, function: &Function, hooks: &Hooks) -> Option<Function> {
         let (skeleton, mut graph) = Skeleton::new(&self.rules, function, true);
         graph.saturate(Budget::for_graph(&graph));
-        Extraction::new(Ways::new(&graph, &skeleton, |class, ways| ways.extend(self.ways(&graph, class)), |_| None))?
-            .place(|_, _| {})
+        let ways = Ways::new(&graph, &skeleton, |class, ways| ways.extend(self.ways(&graph, class, hooks)), |_| None);
+        hooks.place(Stage::Simplify, hooks.extract(Stage::Simplify, ways)?)
     }
 
-    fn ways(&self, graph: &Graph, class: Id) -> Vec<Way> {
+    fn ways(&self, graph: &Graph, class: Id, hooks: &Hooks) -> Vec<Way> {
         let way = |node| Some(Way::new(Instruction::of_node(graph, node)?, 0, self.costs[node.op()?]));
-        graph.useful_nodes(class).iter().filter_map(way).collect()
+        graph.useful_nodes(class).iter().filter_map(way).map(|way| hooks.priced(Stage::Simplify, graph, way)).collect()
     }
+}
+
+pub(super) fn costs(description: &Description) -> SecondaryMap<OpId, u32> {
+    let mut costs = SecondaryMap::new();
+    // A meaning only uses earlier ops.
+    for (id, op) in &description.ops {
+        costs[id] = cost(description, op, &costs);
+    }
+    costs
 }
 
 /// An op costs a little less than its meaning, so that it wins against the same spelt out.

@@ -9,22 +9,28 @@ use tdgen::model::{Builder, CoreOp, Datum, DialectId, Environment, IllTyped, OpI
 use super::dialect_rules::DialectRules;
 use crate::ir::{Argument, Editor, Function, Inst, Module, Value};
 use crate::pipeline::each_function;
-use crate::{Error, Result};
+use crate::{Error, Hooks, Result};
 
 /// Meanings may use each other, so one op could otherwise unfold without any useful bound.
 const MAX_EXPANSION: usize = 1 << 20;
 
 /// Leaves only `to` and the dialects that it imports.
 pub fn lower_dialects(description: &Description, module: &mut Module, to: DialectId) -> Result<()> {
-    lower_all(description, module, to, false)
+    lower_all(description, module, to, false, &Hooks::default())
 }
 
 /// Leaves `core`, and the target's pure instructions: selection need not find its way back from a long meaning.
-pub(super) fn lower_to_target(description: &Description, module: &mut Module) -> Result<()> {
-    lower_all(description, module, description.ops[description.core(CoreOp::Const)].dialect, true)
+pub(super) fn lower_to_target(description: &Description, module: &mut Module, hooks: &Hooks) -> Result<()> {
+    lower_all(description, module, description.ops[description.core(CoreOp::Const)].dialect, true, hooks)
 }
 
-fn lower_all(description: &Description, module: &mut Module, to: DialectId, keeps_instructions: bool) -> Result<()> {
+fn lower_all(
+    description: &Description,
+    module: &mut Module,
+    to: DialectId,
+    keeps_instructions: bool,
+    hooks: &Hooks,
+) -> Result<()> {
     let mut kept = EntitySet::new();
     let mut pending = vec![to, description.ops[description.core(CoreOp::Const)].dialect];
     while let Some(dialect) = pending.pop() {
@@ -32,13 +38,13 @@ fn lower_all(description: &Description, module: &mut Module, to: DialectId, keep
             pending.extend(&description.dialects[dialect].imports);
         }
     }
-    if let Some(rules) = DialectRules::new(description) {
+    if let Some(rules) = DialectRules::new(description, hooks) {
         let ruled: Vec<DialectId> = rules.dialects().filter(|&dialect| !kept.contains(dialect)).collect();
         for highest in ruled.into_iter().rev() {
             let mut left = kept.clone();
             description.dialects.keys().take_while(|&it| it <= highest).for_each(|it| _ = left.insert(it));
             each_function(module, |function| {
-                lower(description, function, &left, keeps_instructions).map(|()| rules.apply(function))
+                lower(description, function, &left, keeps_instructions).map(|()| rules.apply(function, hooks))
             })?;
         }
     }

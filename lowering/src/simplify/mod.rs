@@ -35,11 +35,11 @@ use crate::egraph::{Skeleton, Way, Ways};
 use crate::ir::{Function, Module};
 use crate::legalize::Tables;
 use crate::pipeline::each_function;
-use crate::{Hooks, Result, Stage};
+use crate::{Candidate, Hooks, Result, Stage};
 
 pub fn run(tables: &Tables, module: &mut Module, hooks: &Hooks) -> Result<()> {
     let description = tables.description();
-    dialects::lower_to_target(description, module)?;
+    dialects::lower_to_target(description, module, hooks)?;
     inline::run(description, module)?;
     let (mut rules, costs) = (RuleSet::portable(description), Costs::new(tables));
     rules.is_traced = hooks.journal.is_some();
@@ -84,15 +84,21 @@ pub fn run(tables: &Tables, module: &mut Module, hooks: &Hooks) -> Result<()> {
     })?;
     // A rule or an idiom of a user's dialect may have brought its ops back.
     match description.dialects.keys().any(|dialect| description.is_above_core(dialect)) {
-        true => dialects::lower_to_target(description, module),
+        true => dialects::lower_to_target(description, module, hooks),
         false => Ok(()),
     }
 }
 
-/// The e-graph alone, with the rules of one dialect.
+/// The e-graph alone, with the rules of one dialect. An op above `core` costs what its meaning does.
 pub fn apply_rules(description: &Description, module: &mut Module, dialect: DialectId, hooks: &Hooks) -> Result<()> {
     let tables = Tables::new(description);
     let (rules, costs) = (RuleSet::of(description, |rule| rule.dialect == dialect), Costs::new(&tables));
+    let by_meaning = dialect_rules::costs(description);
+    let cost_model = |it: &Candidate| {
+        let cost = if description.is_above_core(description.ops[it.op].dialect) { by_meaning[it.op] } else { it.cost };
+        hooks.cost_model.map_or(cost, |model| model(&Candidate { cost, ..it.clone() }))
+    };
+    let hooks = &Hooks { cost_model: Some(&cost_model), ..*hooks };
     each_function(module, |function| {
         if let Some(rewritten) = rewrite(&rules, &costs, function, hooks) {
             *function = rewritten;
