@@ -54,10 +54,11 @@ impl<'a, 'd> History<'a, 'd> {
         Walker { graph: self.graph, members: &self.members, before: usize::MAX, is_instruction }
     }
 
-    /// For a class that a rule made, that of the value which the rule rewrote.
-    pub fn location(&self, class: Id) -> &'a Location {
+    /// That of a member, or else of the class's oldest. For one that a rule made, that of the value which the rule rewrote.
+    pub fn location(&self, class: Id, member: Option<Id>) -> &'a Location {
         let rewritten = |&id: &Id| Some(self.age(self.graph.trace()[self.makers[usize::from(id)]?].class));
-        let site = std::iter::successors(Some(self.age(class)), rewritten).find_map(|id| self.skeleton.maker(id));
+        let site =
+            std::iter::successors(member.or(Some(self.age(class))), rewritten).find_map(|id| self.skeleton.maker(id));
         site.map_or(&self.skeleton.function.location, |site| self.skeleton.location(site))
     }
 
@@ -86,9 +87,14 @@ impl<'a, 'd> History<'a, 'd> {
         derivation
     }
 
+    /// The member at which a firing matched, if it gave anything new.
+    pub fn root(&self, firing: usize) -> Option<Id> {
+        self.matches[firing].first()?.member
+    }
+
     /// Whether a firing found one of the function's own ops to equal an earlier value.
     pub fn gives_older(&self, firing: usize) -> bool {
-        let (root, result) = (self.matches[firing].first().and_then(|it| it.member), self.graph.trace()[firing].result);
+        let (root, result) = (self.root(firing), self.graph.trace()[firing].result);
         root.zip(result).is_some_and(|(root, result)| result < root && self.skeleton.maker(root).is_some())
     }
 

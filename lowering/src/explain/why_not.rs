@@ -67,7 +67,7 @@ impl Inquiry<'_, '_, '_> {
         for (holder, class) in places {
             let recorded = match subject {
                 Subject::Rule(_) => firings.remove(&class),
-                Subject::Instruction(op) => self.bid(op, holder),
+                Subject::Instruction(op) => self.bid(op, holder).map(|finding| (finding, None)),
             };
             let walked = || {
                 let walks = patterns.iter().flat_map(|(pattern, instances)| {
@@ -75,22 +75,25 @@ impl Inquiry<'_, '_, '_> {
                         self.history.walker(matches!(subject, Subject::Instruction(_))).walks(pattern, class, None);
                     walks.into_iter().map(move |walk| (*pattern, instances, walk))
                 });
-                let findings = walks.filter_map(|(pattern, instances, walk)| match walk.miss {
-                    Some(miss) => self.missed(subject, pattern, &walk, miss),
-                    None => Some(self.tested(subject, instances, &walk, holder)),
+                let findings = walks.filter_map(|(pattern, instances, walk)| {
+                    let finding = match walk.miss {
+                        Some(miss) => self.missed(subject, pattern, &walk, miss)?,
+                        None => self.tested(subject, instances, &walk, holder),
+                    };
+                    Some((finding, walk.links.first().and_then(|root| root.member)))
                 });
-                findings.min_by_key(|finding| std::cmp::Reverse(finding.0))
+                findings.min_by_key(|((progress, _), _)| std::cmp::Reverse(*progress))
             };
-            let Some((progress, text)) = recorded.or_else(walked) else { continue };
-            let (function, location) = (&self.extraction.skeleton().function.name, self.history.location(class));
+            let Some(((progress, text), root)) = recorded.or_else(walked) else { continue };
+            let (function, location) = (&self.extraction.skeleton().function.name, self.history.location(class, root));
             let (stage, function, location) = (self.stage, function.clone(), location.clone());
             attempts.push(Attempt { subject, stage, function, location, progress, text });
         }
         attempts
     }
 
-    /// By class.
-    fn firings(&self, subject: Subject) -> FxHashMap<Id, Finding> {
+    /// By class, each with the member that it is about.
+    fn firings(&self, subject: Subject) -> FxHashMap<Id, (Finding, Option<Id>)> {
         let (graph, Subject::Rule(rule)) = (self.history.graph, subject) else { return FxHashMap::default() };
         let rule = &graph.description().rules[rule];
         let firings = graph.trace().iter().enumerate().filter(|(_, fired)| std::ptr::eq(fired.rule, rule));
@@ -103,9 +106,9 @@ impl Inquiry<'_, '_, '_> {
                 Some(_) => (Progress::Matched, "it fires, but gives a form that the value has already".into()),
                 None => (Progress::Matched, unbuilt(graph, rule, &fired.environment)),
             };
-            (graph.find(fired.class), finding)
+            (graph.find(fired.class), (finding, self.history.root(at)))
         });
-        findings.sorted_by_key(|(_, finding)| finding.0).collect()
+        findings.sorted_by_key(|(_, ((progress, _), _))| *progress).collect()
     }
 
     /// A firing that does away with an op may leave no instruction to rest on it.
