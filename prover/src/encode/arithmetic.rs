@@ -130,7 +130,7 @@ impl Formula {
     }
 
     /// In 8 bits.
-    pub(super) fn count_zeros(&mut self, a: Id, leading: bool) -> Id {
+    pub fn count_zeros(&mut self, a: Id, leading: bool) -> Id {
         if self.width(a) == 1 {
             let is_zero = self.not(a);
             return self.unsigned_at(is_zero, 8);
@@ -162,7 +162,7 @@ impl Formula {
         Some(self.float(op, from, to, &operands))
     }
 
-    pub(super) fn float(&mut self, op: CoreOp, from: Type, to: Type, operands: &[Id]) -> Id {
+    pub fn float(&mut self, op: CoreOp, from: Type, to: Type, operands: &[Id]) -> Id {
         self.apply(&Kind::Float(op, from, to), to.bits(), operands)
     }
 
@@ -175,7 +175,7 @@ impl Formula {
         self.constant(ty.bits(), convert_float(Type::F64, ty, number.to_bits().into()))
     }
 
-    fn fits_integer(&mut self, is_signed: bool, from: Type, to: Type, a: Id) -> Id {
+    pub fn fits_integer(&mut self, is_signed: bool, from: Type, to: Type, a: Id) -> Id {
         let limit = 2_f64.powi((to.bits() - u32::from(is_signed)) as i32);
         let lowest = if is_signed { -limit } else { 0.0 };
         let [lowest, below, limit, minus_infinity] =

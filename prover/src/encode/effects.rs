@@ -61,16 +61,22 @@ impl Encoder<'_> {
     }
 
     fn of_launch(&mut self, op: CoreOp, immediates: &[Static]) -> Outcome<Vec<Lane>> {
-        let dimension = self.int(immediates.first().ok_or(Stop::NoValue)?)?.known().ok_or(Stop::NeedsValues)?;
+        let dimension = self.int(immediates.first().ok_or(Stop::NoValue)?)?;
         let (low, high) = match op {
             CoreOp::WorkItemId => (0, Gpu::MAX_WORKGROUP_SIZE - 1),
             CoreOp::WorkgroupId => (0, Gpu::MAX_GRID_SIZE - 1),
             CoreOp::WorkgroupSize => (1, Gpu::MAX_WORKGROUP_SIZE),
             _ => (1, Gpu::MAX_GRID_SIZE),
         };
-        let bits = self.answer(format!("{op}({dimension})"), Type::I32)[0].bits;
+        let mut bits = self.formula.constant(32, 0);
+        for axis in dimension.low.max(0)..=dimension.high.min(2) {
+            let (along, is_this) =
+                (self.answer(format!("{op}({axis})"), Type::I32), dimension.is(&mut self.formula, axis));
+            let number = Int::signed(&self.formula, along[0].bits);
+            self.assumptions.push(number.is_between(&mut self.formula, low.into(), high.into()));
+            bits = self.formula.choose(is_this, along[0].bits, bits);
+        }
         let number = Int::signed(&self.formula, bits);
-        self.assumptions.push(number.is_between(&mut self.formula, low.into(), high.into()));
         if let Some(bound) = immediates.get(1) {
             let bound = self.int(bound)?;
             self.side.promises.push(number.is_less(&mut self.formula, bound));

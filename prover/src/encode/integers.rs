@@ -39,6 +39,10 @@ impl Int {
     pub fn within(formula: &mut Formula, bits: Id, low: i128, high: i128) -> Int {
         match formula.value(bits) {
             Some(value) => Int::constant(formula, signed(formula.width(bits), value)),
+            None if low >= 0 && high > 0 => {
+                let digits = formula.signed_at(bits, width_of(low, high) - 1);
+                Int { low, high, ..Int::unsigned(formula, digits) }
+            }
             None => Int { bits: formula.signed_at(bits, width_of(low, high)), low, high },
         }
     }

@@ -58,6 +58,7 @@ impl Formula {
             Add | Sub | Or | Xor | Shl | Lshr | Ashr if constant == 0 => a,
             Mul | Umulh | And if constant == 0 => self.constant(width, 0),
             Ult if constant == 0 => self.truth(false),
+            Ult if constant > self.ceiling(a) => self.truth(true),
             Slt if constant == 0 => self.sign(a),
             And if is_ones => a,
             Or if is_ones => self.constant(width, constant),
@@ -83,6 +84,14 @@ impl Formula {
             }
             _ => return None,
         })
+    }
+
+    /// No value of `a` is greater.
+    fn ceiling(&self, a: Id) -> u128 {
+        match (&self[a].kind, &self[a].operands[..]) {
+            (Kind::Concat, &[high, low]) if self.value(high) == Some(0) => ones(self.width(low)),
+            _ => ones(self.width(a)),
+        }
     }
 
     /// Logic on a word that is partly constant is done piece by piece, which turns shifts and `or`s into `concat`.

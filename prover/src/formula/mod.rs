@@ -80,6 +80,13 @@ pub struct Node {
     pub operands: SmallVec<[Id; 3]>,
 }
 
+impl Node {
+    /// A shift by a constant is made of other terms.
+    pub fn is_shift(&self) -> bool {
+        matches!(self.kind, Kind::Binary(Binary::Shl | Binary::Lshr | Binary::Ashr))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Formula {
     nodes: IndexSet<Node, FxBuildHasher>,
@@ -147,6 +154,16 @@ impl Formula {
             }
         }
         order
+    }
+
+    pub fn variables_in(&self, root: Id) -> Vec<Id> {
+        self.cone(root, &mut Default::default()).into_iter().filter(|&id| self.role(id).is_some()).collect()
+    }
+
+    /// Whether it multiplies or divides by something that varies.
+    pub fn is_nonlinear(&self, id: Id) -> bool {
+        matches!(self[id].kind, Kind::Binary(Binary::Mul | Binary::Umulh | Binary::Udiv | Binary::Urem))
+            && self.value(self[id].operands[1]).is_none()
     }
 
     /// The operands of nested `and`s or `or`s.

@@ -37,20 +37,13 @@ impl Query {
         }
     }
 
-    /// The case in which some variables have these values.
-    pub fn given(&self, chosen: &[(Id, u128)]) -> Query {
+    /// The case in which a variable has this value.
+    pub fn given(&self, variable: Id, value: u128) -> Query {
         let mut formula = self.formula.clone();
-        let replaced =
-            chosen.iter().map(|&(it, value)| (it, formula.constant(self.formula.width(it), value))).collect_vec();
-        self.with(formula, &replaced)
-    }
-
-    /// With terms in the place of some variables. `formula` is the query's own, with those terms added.
-    pub fn with(&self, mut formula: Formula, replaced: &[(Id, Id)]) -> Query {
         let mut copies = Vec::<Id>::new();
         for (id, Node { kind, width, operands }) in self.formula.nodes() {
             copies.push(match kind {
-                _ if let Some(&(_, term)) = replaced.iter().find(|it| it.0 == id) => term,
+                _ if id == variable => formula.constant(*width, value),
                 Kind::Variable(..) | Kind::Constant(_) => id,
                 _ => formula.apply(kind, *width, &operands.iter().map(|it| copies[it.index()]).collect_vec()),
             });
@@ -120,17 +113,17 @@ impl Query {
 pub struct Slicer<'a> {
     formula: &'a Formula,
     /// Each with its variables.
-    pub assumptions: Vec<(Id, Vec<Id>)>,
+    assumptions: Vec<(Id, Vec<Id>)>,
 }
 
 impl<'a> Slicer<'a> {
     pub fn new(formula: &'a Formula, assumptions: &[Id]) -> Self {
-        Slicer { formula, assumptions: assumptions.iter().map(|&it| (it, variables(formula, it))).collect() }
+        Slicer { formula, assumptions: assumptions.iter().map(|&it| (it, formula.variables_in(it))).collect() }
     }
 
     /// Keeps those that are tied to the goal by shared variables, and speak of no lane that it does not.
     pub fn around(&self, goal: Id) -> Query {
-        let mut reached: FxHashSet<Id> = variables(self.formula, goal).into_iter().collect();
+        let mut reached: FxHashSet<Id> = self.formula.variables_in(goal).into_iter().collect();
         let is_other_lane = |id: &Id| self.formula.role(*id) == Some(Role::Input) && !reached.contains(id);
         let mut waiting = self.assumptions.iter().filter(|(_, used)| !used.iter().any(is_other_lane)).collect_vec();
         let mut kept = Vec::new();
@@ -141,8 +134,4 @@ impl<'a> Slicer<'a> {
         }
         Query::new(self.formula, goal, &kept).narrowed()
     }
-}
-
-fn variables(formula: &Formula, root: Id) -> Vec<Id> {
-    formula.cone(root, &mut FxHashSet::default()).into_iter().filter(|&id| formula.role(id).is_some()).collect()
 }

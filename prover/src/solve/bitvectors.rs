@@ -7,18 +7,20 @@ use tdgen::model::{CoreOp, Scalar, Type};
 
 use crate::formula::{Binary, Formula, Id, Kind, Node, Query};
 
+/// The terms are bound by `let`: z3 walks the whole of a term again at each `define-fun`, which no budget counts.
 pub fn script(query: &Query) -> String {
-    let formula = &query.formula;
-    let mut printer = Printer { formula, text: String::new(), has_bits: vec![false; formula.len()] };
+    let (formula, (declarations, bindings, truths)) = (&query.formula, Default::default());
+    let mut printer = Printer { formula, declarations, bindings, truths, has_bits: vec![false; formula.len()] };
     formula.nodes().for_each(|(id, node)| printer.define(id, node));
     let calls = formula.nodes().filter(|(_, node)| matches!(node.kind, Kind::Library(..))).collect_vec();
     for ((a, first), (b, second)) in calls.into_iter().tuple_combinations().filter(|(a, b)| a.1.kind == b.1.kind) {
         let same = first.operands.iter().zip(&second.operands).map(|(&a, &b)| printer.equal(a, b)).join(" ");
         let alike = printer.equal(a, b);
-        _ = writeln!(printer.text, "(assert (=> (and {same}) {alike}))");
+        printer.truths.push(format!("(=> (and {same}) {alike})"));
     }
-    query.conditions().for_each(|condition| _ = writeln!(printer.text, "(assert {})", name(condition)));
-    printer.text
+    let Printer { declarations, bindings, truths, .. } = printer;
+    let truths = truths.into_iter().chain(query.conditions().map(name)).join(" ");
+    format!("{declarations}(assert\n{}(and {truths}){})\n", bindings.concat(), ")".repeat(bindings.len()))
 }
 
 pub fn name(id: Id) -> String {
@@ -41,7 +43,10 @@ fn format_of(ty: Type) -> &'static str {
 
 struct Printer<'a> {
     formula: &'a Formula,
-    text: String,
+    declarations: String,
+    /// Each opens a `let`.
+    bindings: Vec<String>,
+    truths: Vec<String>,
     /// A computed float is `f{i}`, and gets its bits only if something reads them.
     has_bits: Vec<bool>,
 }
@@ -51,12 +56,12 @@ impl Printer<'_> {
         let (name, width, operands) = (name(id), node.width, &node.operands[..]);
         let term = match node.kind {
             Kind::Variable(..) | Kind::Library(..) => {
-                _ = writeln!(self.text, "(declare-const {name} {})", sort(width));
+                _ = writeln!(self.declarations, "(declare-const {name} {})", sort(width));
                 return;
             }
             Kind::Float(op, from, to) if to.is_float() => {
                 let term = self.float(op, from, to, operands);
-                _ = writeln!(self.text, "(define-fun f{} () (_ FloatingPoint {}) {term})", id.index(), format_of(to));
+                self.bindings.push(format!("(let ((f{} {term}))\n", id.index()));
                 return;
             }
             Kind::Float(op, from, to) => self.float(op, from, to, operands),
@@ -72,7 +77,7 @@ impl Printer<'_> {
                 format!("((_ sign_extend {}) {})", width - self.formula.width(operands[0]), self.bits(operands[0]))
             }
         };
-        _ = writeln!(self.text, "(define-fun {name} () {} {term})", sort(width));
+        self.bindings.push(format!("(let (({name} {term}))\n"));
     }
 
     /// In its own sort. A NaN gets the bits of any NaN.
@@ -82,8 +87,8 @@ impl Printer<'_> {
             && ty.is_float()
             && !std::mem::replace(&mut self.has_bits[id.index()], true)
         {
-            _ = writeln!(self.text, "(declare-const {name} {})", sort(ty.bits()));
-            _ = writeln!(self.text, "(assert (= f{} ((_ to_fp {}) {name})))", id.index(), format_of(ty));
+            _ = writeln!(self.declarations, "(declare-const {name} {})", sort(ty.bits()));
+            self.truths.push(format!("(= f{} ((_ to_fp {}) {name}))", id.index(), format_of(ty)));
         }
         name
     }

@@ -1,280 +1,280 @@
-//! A query in linear arithmetic over the integers, for products and quotients too wide to reason about bit by bit.
+//! A query over the integers, for products and quotients too wide to reason about bit by bit.
 //!
-//! Each term is a polynomial that equals it modulo 2^width. Products are multiplied out, and each that remains is a
-//! variable. What has no such form is any number. So only the answer "impossible" means anything.
-
-use std::collections::BTreeSet;
-use std::fmt::Write;
+//! Each term is a polynomial that equals it modulo 2^width. What has no such form is any number. Only what the bounds
+//! leave open is looked at, so within narrow ranges of the variables much of a query folds away.
 
 use itertools::Itertools;
 use num_bigint::BigInt;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use super::polynomial::{Bounded, Monomial, Polynomial, name, numeral, power};
-use crate::formula::{Binary, Formula, Id, Kind, Node, Query, ones, signed};
+use super::linear::System;
+use super::polynomial::{Bounded, power};
+use super::ranges::Range;
+use crate::formula::{Binary, Formula, Id, Kind, Node, Query, Role, ones, signed};
 
-/// A polynomial with more monomials is named instead of being multiplied out.
-const MAX_MONOMIALS: usize = 48;
-/// Pairs of more products than this are not told that equal factors make them equal.
-const MAX_PAIRED: usize = 12;
+/// A mask with more runs of ones is not spelled out.
+const MAX_RUNS: u32 = 3;
 
-pub fn script(query: &Query) -> String {
-    let mut translator = Translator::default();
-    for (_, node) in query.formula.nodes() {
-        let term = translator.term(&query.formula, node);
-        translator.terms.push(term);
-    }
-    for condition in query.conditions() {
-        let truth = translator.unsigned(&query.formula, condition);
-        translator.assert(format!("(= {truth} 1)"));
-    }
-    translator.finish()
+pub enum Translation {
+    /// The bounds alone show it.
+    Impossible,
+    Script(String),
+    /// The amount of a shift varies with this immediate.
+    NeedsNarrower(Id),
 }
 
-#[derive(Default)]
-struct Translator {
-    terms: Vec<Bounded>,
-    unknowns: Vec<Bounded>,
-    monomials: BTreeSet<Monomial>,
-    assertions: String,
-    shifted: FxHashMap<(Polynomial, u32), Bounded>,
-    truths: FxHashMap<String, Bounded>,
-    /// The dividend, the divisor, the quotient and the remainder.
-    divisions: Vec<[Bounded; 4]>,
-    /// The two factors and the product.
-    products: Vec<[Bounded; 3]>,
+/// Fails with the amount of a shift that is not constant yet.
+type Term = Result<Bounded, Id>;
+
+/// What is the same for every choice of ranges.
+pub struct Integers<'q> {
+    query: &'q Query,
+    /// For each term, the only variable in it, if that is an immediate.
+    immediates: Vec<Option<Id>>,
+    /// The divisions in the goal that are computed ahead. A lemma about them must be at hand for the others.
+    reciprocals: Vec<Id>,
+    signed_variables: FxHashSet<Id>,
 }
 
-impl Translator {
-    fn assert(&mut self, truth: String) {
-        _ = writeln!(self.assertions, "(assert {truth})");
-    }
-
-    fn assert_bounds(&mut self, term: &Bounded) {
-        self.assert(format!("(<= {} {term} {})", numeral(&term.low), numeral(&term.high)));
-    }
-
-    /// One with two values is a bit plus the lesser, so that products with it can be stated exactly.
-    fn unknown(&mut self, low: BigInt, high: BigInt) -> Bounded {
-        if low == high {
-            return Bounded::constant(low);
+impl<'q> Integers<'q> {
+    pub fn new(query: &'q Query) -> Self {
+        let formula = &query.formula;
+        let mut immediates = Vec::<Option<Id>>::new();
+        for (id, node) in formula.nodes() {
+            let varying = node.operands.iter().filter(|&&it| formula.value(it).is_none());
+            let shared = varying.map(|it| immediates[it.index()]).all_equal_value().ok().flatten();
+            immediates.push(if formula.role(id) == Some(Role::Immediate) { Some(id) } else { shared });
         }
-        let offset = if &high - &low == 1.into() { low.clone() } else { 0.into() };
-        let unknown = Bounded::unknown(self.unknowns.len(), low - &offset, high - &offset);
-        self.monomials.insert(vec![self.unknowns.len()]);
-        self.unknowns.push(unknown.clone());
-        unknown.plus(offset, &Bounded::constant(1))
+        let is_reciprocal =
+            |id: &Id| formula[*id].kind == Kind::Binary(Binary::Udiv) && immediates[id.index()].is_some();
+        let reciprocals = formula.cone(query.goal, &mut Default::default()).into_iter().filter(is_reciprocal).collect();
+        let reads_sign = |node: &&Node| match node.kind {
+            Kind::Extract(low) => node.width == 1 && low + 1 == formula.width(node.operands[0]),
+            _ => matches!(node.kind, Kind::SignExtend | Kind::Binary(Binary::Slt)),
+        };
+        let signed_terms = formula.nodes().map(|it| it.1).filter(reads_sign).flat_map(|it| it.operands.iter().copied());
+        let signed_variables = signed_terms.filter(|&it| formula.role(it).is_some() && formula.width(it) > 1).collect();
+        Integers { query, immediates, reciprocals, signed_variables }
+    }
+
+    pub fn has_reciprocals(&self) -> bool {
+        !self.reciprocals.is_empty()
+    }
+
+    pub fn is_signed(&self, variable: Id) -> bool {
+        self.signed_variables.contains(&variable)
+    }
+
+    /// With some variables confined to a range. The script has only so many of the conditions, the goal first.
+    pub fn translate(&self, ranges: &[(Id, Range)], conditions: usize) -> Translation {
+        self.script(ranges, conditions).map_or_else(|settled| settled, Translation::Script)
+    }
+
+    fn script(&self, ranges: &[(Id, Range)], conditions: usize) -> Result<String, Translation> {
+        let (formula, terms) = (&self.query.formula, vec![None; self.query.formula.len()]);
+        let mut bounds = Translator { whole: self, formula, ranges, terms, system: System::default() };
+        bounds.conditions(usize::MAX)?;
+        // The second pass skips what is constant, and so leaves the solver no unknowns that do not matter.
+        let terms = bounds.terms.into_iter().map(|it| it.filter(|it| it.as_ref().is_ok_and(|it| it.value().is_some())));
+        let mut translator = Translator { terms: terms.collect(), system: System::with_script(), ..bounds };
+        for truth in translator.conditions(conditions)?.into_iter().filter(|it| !it.is(1)) {
+            translator.system.assert(format_args!("(= {truth} 1)"));
+        }
+        Ok(translator.system.script())
+    }
+}
+
+struct Translator<'a> {
+    whole: &'a Integers<'a>,
+    formula: &'a Formula,
+    ranges: &'a [(Id, Range)],
+    terms: Vec<Option<Term>>,
+    system: System,
+}
+
+impl Translator<'_> {
+    fn conditions(&mut self, count: usize) -> Result<Vec<Bounded>, Translation> {
+        self.whole.reciprocals.iter().for_each(|&id| _ = self.term(id));
+        let mut truths = Vec::new();
+        for condition in self.whole.query.conditions().take(count) {
+            match self.unsigned(condition) {
+                Ok(truth) if truth.is(0) => return Err(Translation::Impossible),
+                truth => truths.push(truth),
+            }
+        }
+        truths.into_iter().try_collect().map_err(Translation::NeedsNarrower)
+    }
+
+    fn term(&mut self, id: Id) -> Term {
+        if self.terms[id.index()].is_none() {
+            let term = self.translated(id).map(|term| term.value().cloned().map_or(term, Bounded::constant));
+            self.terms[id.index()] = Some(term);
+        }
+        self.terms[id.index()].clone().unwrap_or(Err(id))
     }
 
     fn any(&mut self, width: u32) -> Bounded {
-        self.unknown(0.into(), ones(width).into())
+        self.system.unknown(0.into(), ones(width).into())
     }
 
-    fn is_bit(&self, unknown: usize) -> bool {
-        self.unknowns[unknown].low == 0.into() && self.unknowns[unknown].high == 1.into()
+    fn unsigned(&mut self, id: Id) -> Term {
+        let term = self.term(id)?;
+        Ok(self.system.modulo(&term, self.formula.width(id)))
     }
 
-    fn truth(&mut self, condition: String) -> Bounded {
-        if let Some(known) = self.truths.get(&condition) {
-            return known.clone();
+    fn signed(&mut self, id: Id) -> Term {
+        let (term, width) = (self.term(id)?, self.formula.width(id));
+        if term.low.bits().max(term.high.bits()) < width.into() {
+            return Ok(term);
         }
-        let bit = self.any(1);
-        self.assert(format!("(= (= {bit} 1) {condition})"));
-        self.truths.insert(condition, bit.clone());
-        bit
+        let half = Bounded::constant(power(width - 1));
+        Ok(self.system.modulo(&term.plus(1, &half), width).plus(-1, &half))
     }
 
-    fn product(&mut self, a: &Bounded, b: &Bounded) -> Bounded {
-        let [a, b] = [a, b].map(|factor| match factor.terms.0.len() > MAX_MONOMIALS {
-            true => {
-                let named = self.unknown(factor.low.clone(), factor.high.clone());
-                self.assert(format!("(= {named} {factor})"));
-                named
-            }
-            false => factor.clone(),
-        });
-        let product = a.times(&b, |unknown| self.is_bit(unknown));
-        self.monomials.extend(product.terms.0.keys().cloned());
-        self.assert_bounds(&product);
-        product
-    }
-
-    /// A product of the query's own, of which more is worth saying.
-    fn multiply(&mut self, a: Bounded, b: Bounded) -> Bounded {
-        let product = self.product(&a, &b);
-        if a.low != a.high && b.low != b.high {
-            // The planes that enclose a product over a box.
-            for (x, y, relation) in
-                [(&a.low, &b.low, ">="), (&a.high, &b.high, ">="), (&a.low, &b.high, "<="), (&a.high, &b.low, "<=")]
-            {
-                let plane = Bounded::constant(-x * y).plus(x.clone(), &b).plus(y.clone(), &a);
-                self.assert(format!("({relation} {product} {plane})"));
-            }
-            self.products.push([a, b, product.clone()]);
-        }
-        product
-    }
-
-    /// Divided by 2^`amount`, rounding down.
-    fn shifted(&mut self, term: &Bounded, amount: u32) -> Bounded {
-        let key = (term.terms.clone(), amount);
-        if let Some(known) = self.shifted.get(&key) {
-            return known.clone();
-        }
-        // What is a multiple of the divisor goes through as it is, so that terms that differ by one share the rest.
-        let (whole, rest): (Vec<_>, Vec<_>) = term
-            .terms
-            .0
-            .clone()
-            .into_iter()
-            .partition(|(_, it)| it.trailing_zeros().is_some_and(|zeros| zeros >= amount.into()));
-        let (low, high) = (&term.low >> amount, &term.high >> amount);
-        let quotient = if whole.is_empty() || low == high {
-            let quotient = self.unknown(low, high);
-            let remainder = Bounded { low: 0.into(), high: power(amount) - 1, ..term.plus(-power(amount), &quotient) };
-            self.assert_bounds(&remainder);
-            quotient
-        } else {
-            let whole = self.bounded(whole.into_iter().map(|(monomial, it)| (monomial, it >> amount)));
-            let rest = self.bounded(rest);
-            let quotient = self.shifted(&rest, amount).plus(1, &whole).within(low, high);
-            self.assert_bounds(&quotient);
-            quotient
+    fn variable(&mut self, id: Id, width: u32) -> Bounded {
+        let is_signed = self.whole.is_signed(id).then(|| Range::of_width(width));
+        let Some(range) = self.ranges.iter().find(|it| it.0 == id).map(|it| it.1).or(is_signed) else {
+            return self.any(width);
         };
-        self.shifted.insert(key, quotient.clone());
-        quotient
+        let [first, last] = [range.low, range.high].map(|bound| bound >> range.fixed_bits);
+        let steps = self.system.unknown(first.into(), last.into());
+        Bounded::constant(range.low - (first << range.fixed_bits)).plus(power(range.fixed_bits), &steps)
     }
 
-    fn bounded(&self, terms: impl IntoIterator<Item = (Monomial, BigInt)>) -> Bounded {
-        terms.into_iter().fold(Bounded::constant(0), |sum, (monomial, it)| sum.plus(it, &self.monomial(&monomial)))
-    }
-
-    fn monomial(&self, unknowns: &[usize]) -> Bounded {
-        unknowns
-            .iter()
-            .fold(Bounded::constant(1), |product, &unknown| product.times(&self.unknowns[unknown], |_| false))
-    }
-
-    fn modulo(&mut self, term: &Bounded, width: u32) -> Bounded {
-        let wraps = self.shifted(term, width);
-        term.plus(-power(width), &wraps).within(0.into(), power(width) - 1)
-    }
-
-    fn unsigned(&mut self, formula: &Formula, id: Id) -> Bounded {
-        self.modulo(&self.terms[id.index()].clone(), formula.width(id))
-    }
-
-    fn signed(&mut self, formula: &Formula, id: Id) -> Bounded {
-        let (width, half) = (formula.width(id), Bounded::constant(power(formula.width(id) - 1)));
-        self.modulo(&self.terms[id.index()].plus(1, &half), width).plus(-1, &half)
-    }
-
-    fn term(&mut self, formula: &Formula, node: &Node) -> Bounded {
-        let at = |translator: &Self, position: usize| translator.terms[node.operands[position].index()].clone();
-        match (&node.kind, &node.operands[..]) {
+    fn translated(&mut self, id: Id) -> Term {
+        let (formula, node) = (self.formula, &self.formula[id]);
+        Ok(match (&node.kind, &node.operands[..]) {
+            (Kind::Variable(..), _) => self.variable(id, node.width),
             (&Kind::Constant(value), _) if node.width == 1 => Bounded::constant(value),
             (&Kind::Constant(value), _) => Bounded::constant(signed(node.width, value)),
-            (&Kind::Binary(op), &[a, b]) => self.binary(formula, op, a, b).unwrap_or_else(|| self.any(node.width)),
-            (Kind::Choose, &[condition, ..]) => {
-                let (condition, yes, no) = (self.unsigned(formula, condition), at(self, 1), at(self, 2));
-                let chosen = no.plus(1, &self.product(&condition, &yes.plus(-1, &no)));
-                chosen.within(yes.low.min(no.low), yes.high.max(no.high))
-            }
-            (Kind::Extract(0), _) => at(self, 0),
-            (&Kind::Extract(low), &[a]) if node.width == 1 && low + 1 == formula.width(a) => {
-                // The two readings differ by 2^width times the sign.
-                let difference = self.unsigned(formula, a).plus(-1, &self.signed(formula, a));
-                self.shifted(&difference, low + 1).within(0.into(), 1.into())
-            }
-            (&Kind::Extract(low), _) => self.shifted(&at(self, 0), low),
-            (Kind::Concat, &[_, low]) => self.unsigned(formula, low).plus(power(formula.width(low)), &at(self, 0)),
-            (Kind::SignExtend, &[a]) => self.signed(formula, a),
-            _ => self.any(node.width),
-        }
-    }
-
-    fn binary(&mut self, formula: &Formula, op: Binary, a: Id, b: Id) -> Option<Bounded> {
-        let (width, x, y) = (formula.width(a), self.terms[a.index()].clone(), self.terms[b.index()].clone());
-        let is_mask = |id: Id| formula[id].kind == Kind::SignExtend && formula.width(formula[id].operands[0]) == 1;
-        Some(match op {
-            Binary::Add => x.plus(1, &y),
-            Binary::Sub => x.plus(-1, &y),
-            Binary::Mul => self.multiply(x, y),
-            Binary::Xor if width > 1 && formula.value(b) == Some(ones(width)) => Bounded::constant(-1).plus(-1, &x),
-            Binary::And | Binary::Or | Binary::Xor if width == 1 => {
-                let (x, y) = (self.unsigned(formula, a), self.unsigned(formula, b));
-                self.truth(format!("({} (= {x} 1) (= {y} 1))", format!("{op:?}").to_lowercase()))
-            }
-            Binary::And | Binary::Or | Binary::Xor if is_mask(a) || is_mask(b) => {
-                let both = Bounded::constant(0).plus(-1, &self.product(&x, &y));
-                if op == Binary::And { both } else { x.plus(1, &y).plus(if op == Binary::Or { -1 } else { -2 }, &both) }
-            }
-            Binary::Eq => {
-                let difference = self.modulo(&x.plus(-1, &y), width);
-                self.truth(format!("(= {difference} 0)"))
-            }
-            Binary::Slt => {
-                let (x, y) = (self.signed(formula, a), self.signed(formula, b));
-                self.truth(format!("(< {x} {y})"))
-            }
-            Binary::Ult | Binary::Umulh | Binary::Udiv | Binary::Urem => {
-                let (x, y) = (self.unsigned(formula, a), self.unsigned(formula, b));
-                match op {
-                    Binary::Ult => self.truth(format!("(< {x} {y})")),
-                    Binary::Umulh => {
-                        let product = self.multiply(x, y);
-                        self.shifted(&product, width)
-                    }
-                    _ => self.divide(x, y, op == Binary::Udiv, width),
+            (&Kind::Binary(op), &[a, b]) => self.binary(op, a, b)?,
+            (Kind::Choose, &[condition, yes, no]) => match self.unsigned(condition)? {
+                condition if condition.value().is_some() => self.term(if condition.is(1) { yes } else { no })?,
+                condition => {
+                    let (yes, no) = (self.term(yes)?, self.term(no)?);
+                    let chosen =
+                        self.system.unknown((&yes.low).min(&no.low).clone(), (&yes.high).max(&no.high).clone());
+                    self.system.assert(format_args!("(= {chosen} (ite (= {condition} 1) {yes} {no}))"));
+                    chosen
                 }
+            },
+            (Kind::Extract(0), &[a]) => self.term(a)?,
+            (&Kind::Extract(low), &[a]) if node.width == 1 && low + 1 == formula.width(a) => {
+                let whole = self.signed(a)?;
+                self.system.shifted(&whole, low).scaled(-1)
             }
-            _ => return None,
+            (&Kind::Extract(low), &[a]) => {
+                let whole = self.term(a)?;
+                self.system.shifted(&whole, low)
+            }
+            (Kind::Concat, &[high, low]) => self.unsigned(low)?.plus(power(formula.width(low)), &self.term(high)?),
+            (Kind::SignExtend, &[a]) => self.signed(a)?,
+            _ => self.any(node.width),
         })
     }
 
-    fn divide(&mut self, a: Bounded, b: Bounded, wants_quotient: bool, width: u32) -> Bounded {
-        let known = self.divisions.iter().position(|it| it[0].terms == a.terms && it[1].terms == b.terms);
-        if known.is_none() {
-            let quotient = self.unknown(0.into(), &a.high / b.low.clone().max(1.into()));
-            let remainder = a.plus(-1, &self.multiply(quotient.clone(), b.clone())).within(0.into(), a.high.clone());
-            self.assert(format!("(and (<= 0 {remainder} {a}) (<= {quotient} {a}))"));
-            self.assert(format!("(ite (= {b} 0) (and (= {quotient} 0) (= {remainder} {a})) (< {remainder} {b}))"));
-            self.divisions.push([a, b, quotient, remainder]);
-        }
-        let [_, divisor, quotient, remainder] = self.divisions[known.unwrap_or(self.divisions.len() - 1)].clone();
-        match wants_quotient {
-            true if divisor.low > 0.into() => quotient,
-            true => {
-                let most = BigInt::from(ones(width));
-                quotient.plus(most.clone(), &self.truth(format!("(= {divisor} 0)"))).within(0.into(), most)
+    fn binary(&mut self, op: Binary, a: Id, b: Id) -> Term {
+        use Binary::*;
+        let width = self.formula.width(a);
+        let (x, y) = match op {
+            Shl | Lshr | Ashr => return self.shift(op, a, b),
+            And | Or | Xor if width == 1 => return self.connective(op, a, b),
+            Add | Sub | Mul | Eq | And | Or | Xor => (self.term(a)?, self.term(b)?),
+            Slt => (self.signed(a)?, self.signed(b)?),
+            Ult | Umulh | Udiv | Urem => (self.unsigned(a)?, self.unsigned(b)?),
+        };
+        Ok(match op {
+            Add | Sub => self.system.tightened(x.plus(if op == Add { 1 } else { -1 }, &y)),
+            Mul => self.system.multiply(x, y),
+            Umulh => {
+                let product = self.system.multiply(x, y);
+                self.system.shifted(&product, width)
             }
-            false => remainder,
+            Udiv | Urem => {
+                let [quotient, remainder] = self.system.divide(x, y.clone(), width);
+                let (most, by_zero) = (BigInt::from(ones(width)), self.is_zero(y, width));
+                if op == Udiv { quotient.plus(most.clone(), &by_zero).within(0.into(), most) } else { remainder }
+            }
+            Eq => self.is_zero(x.plus(-1, &y), width),
+            Ult | Slt if x.high < y.low || x.low >= y.high => Bounded::constant(x.high < y.low),
+            Ult | Slt => self.system.truth(format_args!("(< {x} {y})")),
+            _ => self.logic(op, x, y, width),
+        })
+    }
+
+    fn is_zero(&mut self, term: Bounded, width: u32) -> Bounded {
+        if term.terms.lowest_one().is_some_and(|at| at < width.into()) {
+            return Bounded::constant(0);
+        }
+        let is_short = term.low.bits().max(term.high.bits()) <= width.into();
+        let term = if is_short { term } else { self.system.modulo(&term, width) };
+        match term.is(0) || term.low > 0.into() || term.high < 0.into() {
+            true => Bounded::constant(term.is(0)),
+            false => self.system.truth(format_args!("(= {term} 0)")),
         }
     }
 
-    fn finish(mut self) -> String {
-        let mut text = String::new();
-        let mut lemmas = String::new();
-        // Longer monomials go first, since each may need a shorter one.
-        while let Some(monomial) = self.monomials.iter().max_by_key(|it| it.len()).filter(|it| !it.is_empty()).cloned()
-        {
-            self.monomials.remove(&monomial);
-            let (Bounded { low, high, .. }, named) = (self.monomial(&monomial), name(&monomial));
-            _ = writeln!(text, "(declare-const {named} Int)(assert (<= {} {named} {}))", numeral(&low), numeral(&high));
-            if let Some(at) = monomial.iter().position(|&it| self.is_bit(it)).filter(|_| monomial.len() > 1) {
-                let mut rest = monomial.clone();
-                let bit = rest.remove(at);
-                _ = writeln!(lemmas, "(assert (= {named} (ite (= {} 1) {} 0)))", name(&[bit]), name(&rest));
-                self.monomials.insert(rest);
+    fn shift(&mut self, op: Binary, a: Id, b: Id) -> Term {
+        let (amount, width) = (self.unsigned(b)?, self.formula.width(a));
+        let known =
+            if amount.low >= width.into() { Some(width) } else { amount.value().and_then(|it| it.try_into().ok()) };
+        let Some(amount) = known else {
+            return self.whole.immediates[b.index()].map_or_else(|| Ok(self.any(width)), Err);
+        };
+        let shifted = match op {
+            Binary::Shl => return Ok(self.term(a)?.scaled(power(amount))),
+            Binary::Lshr => self.unsigned(a)?,
+            _ => self.signed(a)?,
+        };
+        Ok(self.system.shifted(&shifted, amount))
+    }
+
+    fn connective(&mut self, op: Binary, a: Id, b: Id) -> Term {
+        let settles =
+            |truth: &Term| op != Binary::Xor && truth.as_ref().is_ok_and(|it| it.is((op == Binary::Or).into()));
+        let x = self.unsigned(a);
+        let y = if settles(&x) { return x } else { self.unsigned(b) };
+        if settles(&y) {
+            return y;
+        }
+        let (x, y) = x.and_then(|x| Ok(if x.value().is_some() { (y?, x) } else { (x, y?) }))?;
+        Ok(match op {
+            Binary::Xor if y.is(1) => y.plus(-1, &x),
+            _ if y.value().is_some() => x,
+            Binary::And => self.system.truth(format_args!("(and (= {x} 1) (= {y} 1))")),
+            Binary::Or => self.system.truth(format_args!("(or (= {x} 1) (= {y} 1))")),
+            _ => self.system.truth(format_args!("(distinct {x} {y})")),
+        })
+    }
+
+    /// It can be stated where one operand is a constant of few runs, or all ones or all zeros.
+    fn logic(&mut self, op: Binary, x: Bounded, y: Bounded, width: u32) -> Bounded {
+        let bits = |term: &Bounded| term.value().and_then(|it| u128::try_from(it & BigInt::from(ones(width))).ok());
+        let (x, y) = if x.value().is_some() { (y, x) } else { (x, y) };
+        let is_mask = |term: &Bounded| term.low >= (-1).into() && term.high <= 0.into();
+        let both = match (bits(&x), bits(&y)) {
+            (Some(x), Some(y)) => Bounded::constant(x & y),
+            (_, Some(0)) => return if op == Binary::And { y } else { x },
+            (_, Some(mask)) if mask == ones(width) && op == Binary::Xor => return Bounded::constant(-1).plus(-1, &x),
+            // A number and its negation share their lowest one.
+            _ if let Some(at) = x.terms.lowest_one().filter(|_| x.plus(1, &y).is(0)) => {
+                Bounded::constant(power(at as u32))
             }
+            _ if is_mask(&x) || is_mask(&y) => self.system.product(&x, &y).scaled(-1),
+            (_, Some(mask)) if (mask & !(mask << 1)).count_ones() <= MAX_RUNS => self.masked(&x, mask),
+            _ => return self.any(width),
+        };
+        if op == Binary::And { both } else { x.plus(1, &y).plus(if op == Binary::Or { -1 } else { -2 }, &both) }
+    }
+
+    fn masked(&mut self, term: &Bounded, mut mask: u128) -> Bounded {
+        let mut sum = Bounded::constant(0);
+        while mask != 0 {
+            let low = mask.trailing_zeros();
+            let (length, upper) = ((mask >> low).trailing_ones(), self.system.shifted(term, low));
+            sum = sum.plus(power(low), &self.system.modulo(&upper, length));
+            mask &= !(ones(length) << low);
         }
-        for ([a, b, q, r], [c, d, s, t]) in self.divisions.iter().take(MAX_PAIRED).tuple_combinations() {
-            _ = writeln!(lemmas, "(assert (=> (and (= {a} {c}) (= {b} {d})) (and (= {q} {s}) (= {r} {t}))))");
-        }
-        for ([a, b, p], [c, d, q]) in self.products.iter().take(MAX_PAIRED).tuple_combinations() {
-            let same = format!("(or (and (= {a} {c}) (= {b} {d})) (and (= {a} {d}) (= {b} {c})))");
-            _ = writeln!(lemmas, "(assert (=> {same} (= {p} {q})))");
-        }
-        text + &lemmas + &self.assertions
+        sum
     }
 }

@@ -5,8 +5,11 @@ mod bitvectors;
 mod cache;
 mod cases;
 mod integers;
-mod narrowing;
+mod linear;
+mod order;
+mod picks;
 mod polynomial;
+mod ranges;
 mod trials;
 mod z3;
 
@@ -17,11 +20,11 @@ use std::sync::{Mutex, PoisonError};
 use itertools::Itertools;
 pub use trials::Values;
 #[cfg(test)]
-pub use trials::awkward;
+pub use trials::{awkward, exhaust};
 
 use self::cache::{Cache, key};
 use self::z3::{Reply, Z3};
-use crate::formula::{Binary, Kind, Query};
+use crate::formula::{Binary, Id, Kind, Node, Query, ones};
 
 /// Up to this many bits, trying every value is quicker than asking; up to the second, than asking again.
 const FEW_BITS: u32 = 9;
@@ -36,6 +39,26 @@ pub enum Answer {
     Impossible,
     Found(Values),
     Unknown,
+}
+
+/// When a query is taken value by value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Splits {
+    Never,
+    Later,
+    /// It is a case already, so z3 has found the likes of it hard.
+    AtOnce,
+}
+
+enum Way {
+    /// With so many of z3's steps.
+    Bits(u64),
+    Trying,
+    Order,
+    Simple,
+    Ranges,
+    Cases,
+    Picks,
 }
 
 pub struct Solver {
@@ -54,15 +77,15 @@ impl Solver {
     }
 
     pub fn decide(&self, query: &Query) -> io::Result<Answer> {
-        self.settle(query, true)
+        self.settle(query, Splits::Later)
     }
 
-    /// Without taking it apart into cases, or narrowing it.
-    fn decide_plainly(&self, query: &Query) -> io::Result<Answer> {
-        self.settle(query, false)
+    /// Without taking its variables value by value.
+    fn is_plainly_impossible(&self, query: &Query) -> io::Result<bool> {
+        Ok(matches!(self.settle(query, Splits::Never)?, Answer::Impossible))
     }
 
-    fn settle(&self, query: &Query, may_split: bool) -> io::Result<Answer> {
+    fn settle(&self, query: &Query, splits: Splits) -> io::Result<Answer> {
         if query.conditions().any(|condition| query.formula.value(condition) == Some(0)) {
             return Ok(Answer::Impossible);
         }
@@ -71,14 +94,14 @@ impl Solver {
             return Ok(Answer::Impossible);
         }
         let answer =
-            if can_exhaust(query, FEW_BITS) { exhaust(query) } else { self.recall_or_search(query, may_split)? };
+            if can_exhaust(query, FEW_BITS) { by_trying(query) } else { self.recall_or_search(query, splits)? };
         if matches!(answer, Answer::Impossible) {
             self.settled.insert(content);
         }
         Ok(answer)
     }
 
-    fn recall_or_search(&self, query: &Query, may_split: bool) -> io::Result<Answer> {
+    fn recall_or_search(&self, query: &Query, splits: Splits) -> io::Result<Answer> {
         let script = bitvectors::script(query);
         let (impossible, unknown) = (key(&script), key((&script, self.budget, env!("CARGO_PKG_VERSION"))));
         if self.stored.contains(impossible) {
@@ -87,7 +110,7 @@ impl Solver {
         if self.stored.contains(unknown) {
             return Ok(Answer::Unknown);
         }
-        let answer = self.search(query, &script, may_split)?;
+        let answer = self.search(query, &script, splits)?;
         match answer {
             Answer::Impossible => self.stored.insert(impossible),
             Answer::Unknown => self.stored.insert(unknown),
@@ -96,24 +119,37 @@ impl Solver {
         Ok(answer)
     }
 
-    fn search(&self, query: &Query, script: &str, may_split: bool) -> io::Result<Answer> {
+    fn search(&self, query: &Query, script: &str, splits: Splits) -> io::Result<Answer> {
         if let Ok(values) = trials::sample(query, vec![0; query.formula.len()], FIRST_TRIALS) {
             return Ok(Answer::Found(values));
         }
+        use Way::*;
         let first = self.budget / FIRST_SHARE + 1;
-        let by_bits = |budget| self.by_bits(query, script, budget);
-        let by_integers = || if has_floats(query) { Ok(Answer::Unknown) } else { self.by_integers(query, first) };
-        let by_trying = || Ok(if can_exhaust(query, SOME_BITS) { exhaust(query) } else { Answer::Unknown });
-        let by_cases = || if may_split { self.by_cases(query) } else { Ok(Answer::Unknown) };
-        let by_narrowing = || if may_split { self.by_narrowing(query) } else { Ok(Answer::Unknown) };
-        let ways: &[&dyn Fn() -> io::Result<Answer>] = match is_arithmetic(query) {
-            true => &[&by_cases, &by_narrowing, &by_integers, &|| by_bits(first), &by_trying, &|| by_bits(self.budget)],
-            false => &[&|| by_bits(first), &by_trying, &by_cases, &by_integers, &|| by_bits(self.budget)],
+        let ways: &[Way] = match () {
+            _ if has_floats(query) => &[Order, Bits(first), Trying, Cases, Bits(self.budget)],
+            _ if is_arithmetic(query) => &[Simple, Cases, Ranges, Bits(first), Trying, Bits(self.budget)],
+            _ => &[Picks, Bits(first), Trying, Cases, Ranges, Bits(self.budget)],
         };
-        ways.iter()
-            .map(|way| way())
-            .find(|answer| !matches!(answer, Ok(Answer::Unknown)))
-            .unwrap_or(Ok(Answer::Unknown))
+        let at_once = if splits == Splits::AtOnce { self.by_cases(query)? } else { Answer::Unknown };
+        if !matches!(at_once, Answer::Unknown) {
+            return Ok(at_once);
+        }
+        for way in ways {
+            let answer = match *way {
+                Bits(budget) => self.by_bits(query, script, budget)?,
+                Trying if can_exhaust(query, SOME_BITS) => by_trying(query),
+                Order => self.by_order(query, first)?,
+                Simple => self.by_simple_part(query)?,
+                Ranges => self.by_ranges(query, first)?,
+                Cases if splits == Splits::Later => self.by_cases(query)?,
+                Picks if splits != Splits::Never => self.by_picks(query)?,
+                _ => Answer::Unknown,
+            };
+            if !matches!(answer, Answer::Unknown) {
+                return Ok(answer);
+            }
+        }
+        Ok(Answer::Unknown)
     }
 
     fn ask(&self, script: &str, tactic: &str, budget: u64, names: &[String]) -> io::Result<Reply> {
@@ -138,9 +174,13 @@ impl Solver {
         })
     }
 
-    fn by_integers(&self, query: &Query, budget: u64) -> io::Result<Answer> {
-        let reply = self.ask(&integers::script(query), "(then simplify solve-eqs smt)", budget, &[])?;
-        Ok(if matches!(reply, Reply::Unsat) { Answer::Impossible } else { Answer::Unknown })
+    /// A goal without products seldom needs the assumptions that have some.
+    fn by_simple_part(&self, query: &Query) -> io::Result<Answer> {
+        let (formula, simple) = (&query.formula, simple_part(query));
+        let is_impossible = formula.nodes().any(|(id, _)| formula.is_nonlinear(id))
+            && !formula.cone(query.goal, &mut Default::default()).into_iter().any(|id| formula.is_nonlinear(id))
+            && self.is_plainly_impossible(&Query::new(formula, query.goal, &simple))?;
+        Ok(if is_impossible { Answer::Impossible } else { Answer::Unknown })
     }
 
     /// Tries many values that meet the assumptions. `Err` says whether there were any.
@@ -161,9 +201,20 @@ impl Solver {
     }
 
     #[cfg(test)]
-    pub fn is_impossible_by_integers(&self, query: &Query) -> io::Result<bool> {
-        Ok(matches!(self.by_integers(query, 50_000)?, Answer::Impossible))
+    pub fn is_impossible_by_lemmas(&self, query: &Query) -> io::Result<bool> {
+        let answer = if has_floats(query) { self.by_order(query, 50_000)? } else { self.by_ranges(query, 50_000)? };
+        Ok(matches!(answer, Answer::Impossible))
     }
+}
+
+/// The conditions, and the parts of the goal, in which nothing is multiplied, divided or shifted by what varies.
+fn simple_part(query: &Query) -> Vec<Id> {
+    let (formula, mut is_simple) = (&query.formula, Vec::<bool>::new());
+    for (id, node) in formula.nodes() {
+        let is_hard = formula.is_nonlinear(id) || node.is_shift();
+        is_simple.push(!is_hard && node.operands.iter().all(|it| is_simple[it.index()]));
+    }
+    query.conditions().flat_map(|it| formula.flatten(Binary::And, it)).filter(|it| is_simple[it.index()]).collect()
 }
 
 fn has(query: &Query, test: impl Fn(&Kind) -> bool) -> bool {
@@ -177,11 +228,14 @@ fn has_floats(query: &Query) -> bool {
 /// Whether integers suit it better than bits: it multiplies, or it adds wide numbers and does no logic on them.
 fn is_arithmetic(query: &Query) -> bool {
     use Binary::*;
+    let formula = &query.formula;
+    let is_rounding = |node: &Node| {
+        let low_bits = formula.value(node.operands[1]).map(|mask| !mask & ones(node.width));
+        node.kind == Kind::Binary(And) && low_bits.is_some_and(|low| low & low.wrapping_add(1) == 0)
+    };
     let uses = |ops: &[Binary], width: u32| {
-        query
-            .formula
-            .nodes()
-            .any(|(_, node)| node.width >= width && ops.iter().any(|&op| node.kind == Kind::Binary(op)))
+        let is_listed = |node: &Node| node.width >= width && ops.iter().any(|&op| node.kind == Kind::Binary(op));
+        formula.nodes().any(|(_, node)| is_listed(node) && !is_rounding(node))
     };
     uses(&[Mul, Umulh, Udiv, Urem], 5) || uses(&[Add, Sub], 32) && !uses(&[And, Or, Xor, Shl, Lshr, Ashr], 16)
 }
@@ -190,6 +244,6 @@ fn can_exhaust(query: &Query, bits: u32) -> bool {
     query.bits() <= bits && !has(query, |kind| matches!(kind, Kind::Library(..)))
 }
 
-fn exhaust(query: &Query) -> Answer {
+fn by_trying(query: &Query) -> Answer {
     trials::exhaust(query).map_or(Answer::Impossible, Answer::Found)
 }

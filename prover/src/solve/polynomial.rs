@@ -24,6 +24,16 @@ pub fn power(exponent: u32) -> BigInt {
 }
 
 impl Polynomial {
+    pub fn is_constant(&self) -> bool {
+        self.0.keys().all(Vec::is_empty)
+    }
+
+    /// The position of the lowest one in its value, if no unknown can change that.
+    pub fn lowest_one(&self) -> Option<u64> {
+        let at = self.0.get(&Vec::new())?.trailing_zeros()?;
+        self.0.iter().all(|(monomial, it)| monomial.is_empty() || it.trailing_zeros() > Some(at)).then_some(at)
+    }
+
     fn add(&mut self, monomial: Monomial, coefficient: BigInt) {
         let sum = self.0.remove(&monomial).unwrap_or_default() + coefficient;
         if sum.sign() != Sign::NoSign {
@@ -43,6 +53,18 @@ impl Bounded {
         Bounded { terms: Polynomial([(vec![number], 1.into())].into()), low, high }
     }
 
+    pub fn value(&self) -> Option<&BigInt> {
+        (self.low == self.high).then_some(&self.low)
+    }
+
+    pub fn is(&self, value: u8) -> bool {
+        self.value() == Some(&value.into())
+    }
+
+    pub fn scaled(&self, factor: impl Into<BigInt>) -> Bounded {
+        Bounded::constant(0).plus(factor, self)
+    }
+
     pub fn within(self, low: BigInt, high: BigInt) -> Bounded {
         Bounded { terms: self.terms, low: low.max(self.low), high: high.min(self.high) }
     }
@@ -51,6 +73,9 @@ impl Bounded {
     pub fn plus(&self, factor: impl Into<BigInt>, other: &Bounded) -> Bounded {
         let (factor, mut terms) = (factor.into(), self.terms.clone());
         other.terms.0.iter().for_each(|(monomial, coefficient)| terms.add(monomial.clone(), coefficient * &factor));
+        if terms.is_constant() {
+            return Bounded::constant(terms.0.into_values().next().unwrap_or_default());
+        }
         let (a, b) = (&other.low * &factor, &other.high * &factor);
         Bounded { terms, low: &self.low + (&a).min(&b), high: &self.high + a.max(b) }
     }
@@ -72,8 +97,12 @@ impl Bounded {
 }
 
 /// An integer in SMT-LIB.
-pub fn numeral(value: &BigInt) -> String {
-    if value.sign() == Sign::Minus { format!("(- {})", -value) } else { value.to_string() }
+pub struct Numeral<'a>(pub &'a BigInt);
+
+impl fmt::Display for Numeral<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.0.sign() == Sign::Minus { write!(f, "(- {})", self.0.magnitude()) } else { write!(f, "{}", self.0) }
+    }
 }
 
 pub fn name(monomial: &[usize]) -> String {
@@ -84,7 +113,7 @@ pub fn name(monomial: &[usize]) -> String {
 impl fmt::Display for Bounded {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let term =
-            |(monomial, coefficient): (&Monomial, &BigInt)| format!("(* {} {})", numeral(coefficient), name(monomial));
+            |(monomial, coefficient): (&Monomial, &BigInt)| format!("(* {} {})", Numeral(coefficient), name(monomial));
         write!(f, "(+ 0 {})", self.terms.0.iter().map(term).join(" "))
     }
 }

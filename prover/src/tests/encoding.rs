@@ -99,7 +99,7 @@ impl Program {
         self.mismatches.iter().all(|mismatch| values[mismatch.index()] == 0)
     }
 
-    /// Over bits, no mismatch is possible. Over integers, which may know less, agreement is.
+    /// Over bits, no mismatch is possible. By lemmas, which may know less, agreement is.
     fn solves_alike(mut self, solver: &Solver) -> bool {
         let formula = &mut self.encoder.formula;
         let given =
@@ -107,7 +107,7 @@ impl Program {
         let disagrees = formula.any(self.mismatches);
         let agrees = formula.not(disagrees);
         solver.is_impossible_by_bits(&Query::new(formula, disagrees, &given)).unwrap()
-            && !solver.is_impossible_by_integers(&Query::new(formula, agrees, &given)).unwrap()
+            && !solver.is_impossible_by_lemmas(&Query::new(formula, agrees, &given)).unwrap()
     }
 }
 

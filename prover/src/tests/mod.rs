@@ -1,6 +1,7 @@
 //! Tests what proofs take for granted. What is proved and refuted is tested by the files in `tests/prove`.
 
 mod encoding;
+mod lemmas;
 mod upstream;
 
 use std::sync::LazyLock;
