@@ -115,8 +115,12 @@ impl Prover {
     /// Needs one of the contexts' claims. It fails only if the solver does.
     pub fn judge(&self, contexts: &Contexts, claim: &Claim) -> io::Result<Verdict> {
         let first = &contexts.variants[0];
-        let own = Reading { description: &first.description, subject: claim.subject, upstream: &self.upstream };
-        if claim.kind == ClaimKind::Binding && own.source_op().is_none() {
+        let own =
+            Reading { description: &first.description, subject: claim.subject, upstream: &self.upstream, statement: 0 };
+        let is_binding = claim.kind == ClaimKind::Binding;
+        let is_stated = |&statement: &usize| Reading { statement, ..own }.source_op().is_some();
+        let statements = if is_binding { (0..).take_while(is_stated).count() } else { 1 };
+        if statements == 0 {
             return Ok(Verdict::Unchecked("nothing states what the upstream op means".into()));
         }
         let (shape, mut judge) = (own.shape(), Judge::new(&self.solver));
@@ -127,13 +131,16 @@ impl Prover {
         for types in [self.types, Types::MoreLanes, Types::EveryWidth] {
             for (at, variant) in contexts.variants.iter().enumerate().filter(matters) {
                 let Some(subject) = variant.namesakes(first, claim).nth(ordinal) else { continue };
-                let reading = Reading { description: &variant.description, subject, upstream: &self.upstream };
-                judge.read(&reading, &reading.shape(), at, types)?;
+                for statement in 0..statements {
+                    let reading = Reading { description: &variant.description, subject, statement, ..own };
+                    judge.read(&reading, &reading.shape(), at, types)?;
+                }
             }
             let is_portable = claim.dialect.is_none_or(|dialect| !first.description.is_machine(dialect));
             match judge.verdict() {
                 Some(verdict) => return Ok(verdict),
                 None if shape.asks_target && is_portable || own.is_idle() => return Ok(Verdict::NotForTarget),
+                None if is_binding && types == Types::MoreLanes => break,
                 None => {}
             }
         }

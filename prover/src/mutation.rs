@@ -53,8 +53,8 @@ fn of_meaning(original: &Description, id: OpId, random: &mut ChaCha8Rng) -> Opti
     let (op, mut description) = (&original.ops[id], original.clone());
     let (meaning, change) = change_one(original, op.meaning.as_ref()?, random, Mutator::body)?;
     description.ops[id].meaning = Some(meaning);
-    // The old meaning, as a pattern, claims that the two are equal.
-    let subject = Subject::Pattern(description.patterns.len());
+    // The old meaning, as a pattern, claims that the two give the same values.
+    let subject = Subject::Values(description.patterns.len());
     let (instances, outputs) = (op.signature.instances(original)?, op.meaning.as_ref()?.outputs()?);
     description.patterns.push(Pattern { op: id, instances, outputs });
     Some(Mutant {

@@ -35,7 +35,7 @@ pub struct Judge<'a> {
     /// Some inputs are known, or at least not known not, to meet the assumptions of an instance.
     applies: bool,
     /// The choices of types that are done, as far as they matter to the formulas.
-    done: FxHashSet<(usize, Vec<Option<Type>>)>,
+    done: FxHashSet<(usize, usize, Vec<Option<Type>>)>,
     is_over_budget: bool,
 }
 
@@ -58,7 +58,7 @@ impl<'a> Judge<'a> {
         for choice in choices {
             let essence = |ty: Type| if shape.is_lanewise { ty.with_lanes(ty.lanes.min(2)) } else { ty };
             let chosen = shape.slots.iter().map(|&slot| choice.get(slot).and_then(Datum::ty).map(essence));
-            let key = (if shape.computes_by_target { context } else { 0 }, chosen.collect());
+            let key = (if shape.computes_by_target { context } else { 0 }, reading.statement, chosen.collect());
             if !matches!(self.verdict, Verdict::Refuted(_))
                 && !self.done.contains(&key)
                 && self.at_types(reading, shape, &choice)?
@@ -147,7 +147,7 @@ impl<'a> Judge<'a> {
 fn side_names(subject: Subject) -> [&'static str; 2] {
     match subject {
         Subject::Rule(_) => ["the left side", "the right side"],
-        Subject::Pattern(_) => ["the meaning", "the pattern"],
+        Subject::Pattern(_) | Subject::Values(_) => ["the meaning", "the pattern"],
         Subject::Commutes(_) => ["the op", "exchanging the operands"],
         Subject::Optional(_) => ["the op", "leaving it out"],
         Subject::Row(_) => ["the op", "the row"],

@@ -13,6 +13,9 @@ use crate::findings::{Finding, place};
 use crate::input::load_description;
 use crate::output;
 
+/// The shipped dialect that states what upstream's ops mean.
+const UPSTREAM: &str = "upstream";
+
 #[derive(clap::Args)]
 pub struct Prove {
     /// A shipped target or dialect, or the path of a `.tdl` file
@@ -54,7 +57,7 @@ impl Solving {
     pub fn prover(&self) -> Result<Prover> {
         let cache = cache_file();
         let options = Options { budget: self.budget, cache: cache.as_deref(), every_width: self.every_width };
-        Ok(Prover::new(&options, load_description([&"upstream".to_owned()])?))
+        Ok(Prover::new(&options, load_description([&UPSTREAM.to_owned()])?))
     }
 
     pub fn in_parallel<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T> {
@@ -93,7 +96,8 @@ impl Prove {
             "core" => dialects::shipped(dialect),
             _ => load_description([&self.description, &dialect.to_owned()]).ok(),
         };
-        dialects::dialect_names().filter_map(with).filter(|whole| whole.target().is_some()).collect()
+        let machines = dialects::dialect_names().filter(|&dialect| dialect != UPSTREAM);
+        machines.filter_map(with).filter(|whole| whole.target().is_some()).collect()
     }
 
     fn chosen<'a>(&self, description: &Description, claims: &'a [Claim]) -> Result<Vec<&'a Claim>> {

@@ -38,6 +38,8 @@ pub struct Claim {
 pub enum Subject {
     Rule(usize),
     Pattern(usize),
+    /// The same, of operands that are not poison: all that a machine can tell apart.
+    Values(usize),
     Commutes(OpId),
     Optional(OpId),
     Row(usize),

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tdgen::Description;
 use tdgen::model::{
-    Action, Binding, CoreOp, Datum, Expr, Extension, LegalizeRow, OpId, Rule, RuleKind, Statics, Term, Type,
+    Action, Binding, CoreOp, Datum, Expr, Extension, LegalizeRow, Op, OpId, Rule, RuleKind, Statics, Term, Type,
 };
 
 use super::Subject;
@@ -19,6 +19,8 @@ pub struct Reading<'d> {
     pub subject: Subject,
     /// States what upstream's ops mean.
     pub upstream: &'d Description,
+    /// Which of the statements of a binding's op it is held against.
+    pub statement: usize,
 }
 
 /// An op on operands and immediates that may be anything.
@@ -36,14 +38,15 @@ impl<'d> Reading<'d> {
         let description = self.description;
         match self.subject {
             Subject::Rule(_) => None,
-            Subject::Pattern(at) => Some((description, description.patterns[at].op)),
+            Subject::Pattern(at) | Subject::Values(at) => Some((description, description.patterns[at].op)),
             Subject::Commutes(op) | Subject::Optional(op) => Some((description, op)),
             Subject::Row(at) => Some((description, description.legalize[at].op)),
             Subject::Binding(at) => {
                 let name = format!("mlir_{}", description.bindings[at].upstream.replace('.', "_"));
-                let find =
-                    |within: &'d Description| Some((within, within.ops.iter().find(|(_, op)| op.name == name)?.0));
-                find(description).or_else(|| find(self.upstream))
+                let states =
+                    |op: &Op| op.name.strip_prefix(&name).is_some_and(|it| it.is_empty() || it.starts_with("__"));
+                let within = [description, self.upstream].into_iter().find(|it| it.ops.values().any(states))?;
+                Some((within, within.ops.iter().filter(|(_, op)| states(op)).nth(self.statement)?.0))
             }
         }
     }
@@ -75,6 +78,10 @@ impl<'d> Reading<'d> {
         let types: Vec<Type> = signature.ports().map(|port| encoder.ty(&port.ty, &scope)).try_collect()?;
         let (operands, results) = types.split_at(signature.operands.len());
         let operands = operands.iter().map(|&ty| encoder.input(ty)).collect_vec();
+        if let Subject::Values(_) = self.subject {
+            let lanes = operands.iter().flat_map(|operand| &operand.lanes);
+            encoder.assumptions.extend(lanes.map(|lane| encoder.formula.not(lane.poison)));
+        }
         scope.set_operands(&operands);
         let immediates = signature.immediates.iter().filter_map(|it| scope.get(it.slot).cloned()).collect();
         let used = Use { op, operands, immediates, results: results.into(), scope };
@@ -90,7 +97,7 @@ impl<'d> Reading<'d> {
                 let names = attributes.iter().map(|it| it.name.as_str()).collect_vec();
                 encoder.binding(at, &names, &used)?
             }
-            Subject::Pattern(at) => {
+            Subject::Pattern(at) | Subject::Values(at) => {
                 let outputs = description.patterns[at].outputs.iter();
                 outputs.filter_map(|output| encoder.term(output, &mut used.scope.clone()).transpose()).try_collect()?
             }
