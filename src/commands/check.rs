@@ -1,9 +1,11 @@
 //! `rappel check`: compiles a description, and reports its errors, its gaps in coverage, and what it can never use.
 
 use itertools::Itertools;
+use lowering::coverage::Gap;
+use rayon::prelude::*;
 use tdgen::Description;
-use tdgen::model::Origin;
-use tdgen::selection::{Use, never_firing, never_selected};
+use tdgen::model::{FeatureSet, Origin, Target};
+use tdgen::selection::{never_firing, never_selected};
 
 use crate::failure::Result;
 use crate::findings::{Finding, place};
@@ -23,7 +25,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<()> {
-        let mut description = load_description([&self.description])?;
+        let description = load_description([&self.description])?;
         if self.on_machine.is_asked {
             return self.on_machine.run(description);
         }
@@ -38,16 +40,21 @@ impl Check {
                 .into_iter()
                 .map(|(origin, text)| format!("{}: {text}\n", place(&description, origin))),
         );
+        let check = |at: usize| {
+            let enabled = description.targets[at].features;
+            let chosen = Description { chosen_target: at, enabled, ..description.clone() };
+            let (found, tried) = lowering::coverage::gaps(&chosen);
+            (found.iter().map(|gap| finding(&chosen, gap)).collect_vec(), tried)
+        };
+        let each: Vec<_> =
+            lowering::with_threads(0, || (0..description.targets.len()).into_par_iter().map(check).collect())?;
         let mut gaps = Vec::new();
-        for at in 0..description.targets.len() {
-            let name = description.targets[at].name.clone();
-            description.choose_target(&name);
-            let (found, tried) = lowering::with_threads(0, || lowering::coverage::gaps(&description))?;
+        for (Target { name, .. }, (found, tried)) in description.targets.iter().zip(each) {
             report += &match found.len() {
                 0 => format!("target {name}: all {tried} uses of `core` ops are covered\n"),
                 count => format!("target {name}: {count} of the ops of `core` have gaps\n"),
             };
-            gaps.extend(found.iter().map(|gap| finding(&description, &name, gap)));
+            gaps.extend(found);
         }
         output::write(None, report.as_bytes())?;
         Finding::fail_on(&description, gaps)
@@ -66,12 +73,19 @@ fn warnings(description: &Description) -> Vec<(Origin, String)> {
     ops.chain(rules.map(|(rule, reason)| (rule.origin, format!("`{}` can never fire: {reason}", rule.name)))).collect()
 }
 
-fn finding(description: &Description, target: &str, gap: &Use) -> Finding {
-    let operands = gap.operands.iter().map(|(ty, _)| ty).join(", ");
-    let result = gap.result.map(|ty| format!(" -> {ty}")).unwrap_or_default();
+fn finding(description: &Description, Gap { used, features }: &Gap) -> Finding {
+    let (target, op) = (&description.targets[description.chosen_target].name, description.op_name(used.op));
+    let operands = used.operands.iter().map(|(ty, _)| ty).join(", ");
+    let result = used.result.map(|ty| format!(" -> {ty}")).unwrap_or_default();
+    let changes = [('+', features.0 & !description.enabled.0), ('-', description.enabled.0 & !features.0)];
+    let changes = changes
+        .iter()
+        .flat_map(|&(sign, bits)| description.feature_names(FeatureSet(bits)).map(move |name| format!("{sign}{name}")));
+    let with = Some(changes.format(",").to_string()).filter(|it| !it.is_empty());
+    let with = with.map(|changes| format!(" with `--features {changes}`")).unwrap_or_default();
     Finding {
-        origin: description.ops[gap.op].origin,
-        message: format!("`{target}` cannot compute `{}` as ({operands}){result}", description.op_name(gap.op)),
+        origin: description.ops[used.op].origin,
+        message: format!("`{target}` cannot compute `{op}` as ({operands}){result}{with}"),
         notes: vec!["no instruction covers it, and no row of a `legalize` table reaches ops that are covered".into()],
     }
 }

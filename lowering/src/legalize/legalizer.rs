@@ -3,7 +3,7 @@
 use std::sync::RwLock;
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdgen::model::{Builder, CoreOp, Datum, IllTyped, Layout, LegalizeRow, OpId, Statics, Type};
 use tdgen::selection::{Coverage, Use};
@@ -42,12 +42,15 @@ impl Parts {
     }
 }
 
+/// With the types of the values on the way.
+type Reached = FxHashMap<(Use, bool), Vec<Type>>;
+
 /// What all the functions of a module share, from `simplify` to `select`.
 pub struct Tables<'d> {
     pub coverage: Coverage<'d>,
     rows: SecondaryMap<OpId, Vec<&'d LegalizeRow>>,
     /// Set when it matters only whether ops can be made legal: those that rows have been seen to, padded or not.
-    pub(super) reached: Option<RwLock<FxHashSet<(Use, bool)>>>,
+    pub(super) reached: Option<RwLock<Reached>>,
     pub(super) max_failures: u32,
 }
 
@@ -240,13 +243,17 @@ impl<'a, 'd> Legalizer<'a, 'd> {
             return self.by_table(request);
         };
         let key = (used.clone(), self.is_padded);
-        if reached.read().is_ok_and(|reached| reached.contains(&key)) {
+        if let Ok(reached) = reached.read()
+            && let Some(types) = reached.get(&key)
+        {
+            types.iter().for_each(|&ty| _ = self.function.values.push(ty));
             return request.result.map(|ty| self.fresh(ty)).transpose();
         }
+        let before = self.function.values.len();
         let done = self.by_table(request)?;
         let is_general = request.operands.iter().flat_map(|it| &it.values).all(|&it| self.constants[it].is_none());
         if let (true, Ok(mut reached)) = (is_general, reached.write()) {
-            reached.insert(key);
+            reached.insert(key, super::coverage::types_from(&self.function, before));
         }
         Ok(done)
     }

@@ -158,7 +158,9 @@ impl Masks<'_> {
             }
             (And | Or | Xor | Shuffle | Splat | Insert, _) => {
                 let operands: Vec<Value> = operands.iter().map(|&operand| self.at_width(operand, bits)).collect();
-                self.editor.core(op, &operands, &inst.immediates, wide)
+                let moved = self.editor.core(op, &operands, &inst.immediates, wide);
+                // A shuffle may pick a single lane.
+                if ty.is_mask() { moved } else { self.editor.core(Trunc, &[moved], &[], ty) }
             }
             (Sext, &[mask]) => self.at_width(mask, ty.bits()),
             (Zext, &[mask]) => {

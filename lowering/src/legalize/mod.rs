@@ -12,6 +12,7 @@ mod calls;
 pub mod coverage;
 mod estimate;
 mod exchange;
+mod feature_sets;
 mod lanes;
 mod legalizer;
 mod logical;

@@ -106,12 +106,17 @@ impl Description {
     pub fn variants(&self) -> Vec<Description> {
         let mut choices = vec![(self.chosen_target, self.enabled)];
         for (at, target) in self.targets.iter().enumerate() {
-            let fixed = self.cpus.iter().fold(target.fixed_features.0, |all, cpu| all | cpu.feature.0);
-            let free = (0..self.features.len()).map(|at| 1 << at).filter(|bit| fixed & bit == 0);
+            let free = self.free_features(target);
             choices.extend([0].into_iter().chain(free).map(|changed| (at, FeatureSet(target.features.0 ^ changed))));
         }
         let distinct = choices.into_iter().unique_by(|&(target, enabled)| (target, enabled.0));
         distinct.map(|(chosen_target, enabled)| Description { chosen_target, enabled, ..self.clone() }).collect()
+    }
+
+    /// The bit of each feature that `--features` may change.
+    pub fn free_features(&self, target: &Target) -> impl Iterator<Item = u128> {
+        let fixed = self.cpus.iter().fold(target.fixed_features.0, |all, cpu| all | cpu.feature.0);
+        (0..self.features.len()).map(|at| 1 << at).filter(move |bit| fixed & bit == 0)
     }
 
     /// The names of the features that are on.
