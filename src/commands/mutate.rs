@@ -3,13 +3,14 @@
 use itertools::Itertools;
 use prover::{Contexts, Mutant, Prover, Verdict};
 use rayon::prelude::*;
+use tdgen::Description;
 
 use super::prove::Solving;
 use crate::failure::{Failure, Result};
 use crate::findings::place;
 use crate::input::load_description;
 use crate::output;
-use crate::testing::instructions;
+use crate::testing::instructions::{Standing, standing};
 use crate::testing::rig::{Rig, target_of};
 
 #[derive(clap::Args)]
@@ -37,6 +38,8 @@ pub struct Mutate {
 enum Fate {
     Refuted,
     Disagrees,
+    /// Its meaning can no longer be compared at some operands or immediates, so `--on-machine` lists it.
+    Listed,
     /// It is proved: a rule that holds too, or a meaning that is the same.
     Right,
     Survives,
@@ -55,31 +58,35 @@ impl Mutate {
             let line = |it: &Mutant| {
                 format!("{}: `{}` with {}", place(&description, it.claim.origin), it.claim.name, it.change)
             };
-            mutants.map(|(at, mutant)| Ok((at, line(&mutant), self.fate(&prover, mutant)?))).collect()
+            mutants.map(|(at, mutant)| Ok((at, line(&mutant), self.fate(&prover, &description, mutant)?))).collect()
         })?;
         let fates = fates?.into_iter().sorted_by_key(|it| it.0).collect_vec();
         let with = |wanted| fates.iter().filter(move |it| it.2 == wanted);
         let mut report: String = with(Fate::Survives).map(|(_, line, _)| format!("{line} survives\n")).collect();
-        let [refuted, disagree, right, survive] =
-            [Fate::Refuted, Fate::Disagrees, Fate::Right, Fate::Survives].map(|it| with(it).count());
+        let [refuted, disagree, listed, right, survive] =
+            [Fate::Refuted, Fate::Disagrees, Fate::Listed, Fate::Right, Fate::Survives].map(|it| with(it).count());
         report += &format!(
-            "of {} mutants, `prove` catches {refuted}, the machine catches {disagree}, {right} are proved right, and {survive} survive\n",
+            "of {} mutants, `prove` catches {refuted}, the machine catches {disagree}, {listed} are listed as not compared, \
+             {right} are proved right, and {survive} survive\n",
             fates.len()
         );
         output::write(None, report.as_bytes())?;
         if survive == 0 { Ok(()) } else { Err(Failure::new("a mutant is neither caught nor proved right")) }
     }
 
-    fn fate(&self, prover: &Prover, mutant: Mutant) -> Result<Fate> {
+    fn fate(&self, prover: &Prover, original: &Description, mutant: Mutant) -> Result<Fate> {
         let verdict = || {
             prover
                 .judge(&Contexts::new(&mutant.description, &[]), &mutant.claim)
                 .map_err(|why| Failure::new(why.to_string()))
         };
         Ok(match mutant.instruction {
-            Some(op) if instructions::disagrees(mutant.description.clone(), op, &self.rig)? => Fate::Disagrees,
-            Some(_) if verdict()? == Verdict::Proved => Fate::Right,
-            Some(_) => Fate::Survives,
+            Some(op) => match standing(mutant.description.clone(), op, &self.rig)? {
+                Standing::Disagrees => Fate::Disagrees,
+                _ if verdict()? == Verdict::Proved => Fate::Right,
+                changed if changed > standing(original.clone(), op, &self.rig)? => Fate::Listed,
+                _ => Fate::Survives,
+            },
             None => match verdict()? {
                 Verdict::Refuted(_) | Verdict::NeverApplies => Fate::Refuted,
                 // One that applies nowhere holds.

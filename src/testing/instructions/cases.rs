@@ -26,6 +26,8 @@ pub struct Case {
 pub struct Experiment<'a> {
     pub probe: &'a Probe,
     pub cases: Vec<Case>,
+    /// The meaning was poison or undefined for some operands, at which the machine can show nothing.
+    pub is_partial: bool,
 }
 
 /// What a constant global holds.
@@ -38,9 +40,13 @@ impl<'a> Experiment<'a> {
     /// `None` if no operands are found at which the meaning is defined.
     pub fn new(description: &Description, probe: &'a Probe) -> Option<Self> {
         let tolerance = probe.tolerance(description);
-        let mut drawer = Drawer { description, probe, tolerance, random: Rng::with_seed(probe.seed), drawn: 0 };
+        let random = Rng::with_seed(probe.seed);
+        let mut drawer = Drawer { description, probe, tolerance, random, drawn: 0, is_partial: false };
         let groups = (0..probe.cases / probe.shape.lanes).map(|group| drawer.group(group));
-        Some(Experiment { probe, cases: groups.collect::<Option<Vec<_>>>()?.concat() })
+        let cases = groups.collect::<Option<Vec<_>>>()?.concat();
+        let has_poison = cases.iter().flat_map(|it| &it.outputs).flat_map(|it| &it.lanes).any(Result::is_err)
+            || cases.iter().flat_map(|it| &it.memory_after).any(Result::is_err);
+        Some(Experiment { probe, cases, is_partial: drawer.is_partial || has_poison })
     }
 }
 
@@ -51,6 +57,7 @@ struct Drawer<'a> {
     random: Rng,
     /// How many sets of inputs it has drawn.
     drawn: usize,
+    is_partial: bool,
 }
 
 impl Drawer<'_> {
@@ -70,6 +77,7 @@ impl Drawer<'_> {
                     .map(|own| lanes == 1 || self.evaluate(group, std::slice::from_ref(own)).is_none())
                     .collect(),
             };
+            self.is_partial = true;
             inputs.iter_mut().zip(is_bad).filter(|(_, is_bad)| *is_bad).for_each(|(own, _)| *own = self.inputs());
         }
         None

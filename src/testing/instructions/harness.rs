@@ -67,7 +67,7 @@ impl Buffers<'_> {
         column
     }
 
-    fn record(&mut self, Experiment { probe, cases }: &Experiment) -> Record {
+    fn record(&mut self, Experiment { probe, cases, .. }: &Experiment) -> Record {
         let mut noise = self.noise.fork();
         let mut bytes = |value: &Concrete, ty: Type| {
             let mut value = value.clone();

@@ -23,6 +23,7 @@ use tdgen::model::{Op, OpId};
 use self::cases::Experiment;
 use self::harness::Harness;
 use self::probe::{Partners, Probe, Shape};
+pub use self::report::Standing;
 use self::report::{Report, Verdict};
 use self::splice::Markers;
 use super::rig::{Rig, target_of};
@@ -94,9 +95,9 @@ impl OnMachine {
     }
 }
 
-/// Whether the machine shows the instruction's meaning or text to be wrong.
-pub fn disagrees(mut description: Description, op: OpId, rig: &Rig) -> Result<bool> {
-    Ok(test(&mut description, &[op], 0, rig)?.has_fault(op))
+/// What `--on-machine` would say of the instruction.
+pub fn standing(mut description: Description, op: OpId, rig: &Rig) -> Result<Standing> {
+    Ok(test(&mut description, &[op], 0, rig)?.standing(op))
 }
 
 fn test(description: &mut Description, ops: &[OpId], seed: u64, rig: &Rig) -> Result<Report> {

@@ -21,12 +21,14 @@ pub const UNDEFINED: &str = "its meaning is undefined or poison for all the oper
 
 pub enum Verdict {
     Agrees,
+    /// Wherever the meaning is neither poison nor undefined, which it is for some operands.
+    AgreesInPart,
     Disagrees(String),
     Untested(String),
 }
 
 pub fn compare(description: &Description, experiment: &Experiment, record: &Record, buffers: &[Vec<u8>]) -> Verdict {
-    let Experiment { probe, cases } = experiment;
+    let Experiment { probe, cases, is_partial } = experiment;
     let tolerance = probe.tolerance(description);
     let as_value = |ty, bytes: &[u8]| Concrete::from_bytes(ty, &bytes.iter().copied().map(Ok).collect_vec());
     let fits = |meant: &Concrete, given: &Concrete| {
@@ -52,7 +54,11 @@ pub fn compare(description: &Description, experiment: &Experiment, record: &Reco
     }
     let is_defined =
         |case: &Case| case.outputs.is_empty() || case.outputs.iter().flat_map(|it| &it.lanes).any(Result::is_ok);
-    if cases.iter().any(is_defined) { Verdict::Agrees } else { Verdict::Untested(UNDEFINED.into()) }
+    match cases.iter().any(is_defined) {
+        true if *is_partial => Verdict::AgreesInPart,
+        true => Verdict::Agrees,
+        false => Verdict::Untested(UNDEFINED.into()),
+    }
 }
 
 fn show(value: &Concrete) -> String {
@@ -121,6 +127,22 @@ struct Tally {
     by_types: IndexMap<Vec<Type>, Option<(Variant, String)>>,
     /// Why it has no variant.
     skipped: Option<&'static str>,
+    is_partial: bool,
+}
+
+impl Tally {
+    fn is_untested(&self) -> bool {
+        self.skipped.is_some() || self.by_types.values().any(Option::is_some)
+    }
+}
+
+/// What the report says of one instruction, from the best to the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Agrees,
+    AgreesInPart,
+    Untested,
+    Disagrees,
 }
 
 #[derive(Default)]
@@ -138,17 +160,30 @@ impl Report {
         let tally = self.ops.entry(variant.op).or_default();
         let types = variant.operands.iter().chain(&variant.results).map(|it| it.ty).collect();
         match verdict {
-            Verdict::Agrees => {
+            Verdict::Agrees | Verdict::AgreesInPart => {
+                tally.is_partial |= matches!(verdict, Verdict::AgreesInPart);
                 self.agreeing_variants += 1;
                 tally.by_types.insert(types, None);
             }
             Verdict::Disagrees(text) => _ = tally.fault.get_or_insert((variant.clone(), text)),
-            Verdict::Untested(reason) => _ = tally.by_types.entry(types).or_insert(Some((variant.clone(), reason))),
+            Verdict::Untested(reason) => {
+                tally.is_partial = true;
+                tally.by_types.entry(types).or_insert(Some((variant.clone(), reason)));
+            }
         }
     }
 
     pub fn has_fault(&self, op: OpId) -> bool {
         self.ops.get(&op).is_some_and(|tally| tally.fault.is_some())
+    }
+
+    pub fn standing(&self, op: OpId) -> Standing {
+        match self.ops.get(&op) {
+            _ if self.has_fault(op) => Standing::Disagrees,
+            Some(tally) if !tally.is_untested() && tally.is_partial => Standing::AgreesInPart,
+            Some(tally) if !tally.is_untested() => Standing::Agrees,
+            _ => Standing::Untested,
+        }
     }
 
     fn faults(&self) -> usize {
@@ -170,7 +205,7 @@ impl Report {
                 continue;
             }
             let gaps = tally.by_types.values().flatten().collect_vec();
-            untested += usize::from(tally.skipped.is_some() || !gaps.is_empty());
+            untested += usize::from(tally.is_untested());
             tally.skipped.into_iter().for_each(|reason| by_reason.entry(reason).or_default().push(op.name.clone()));
             for (variant, reason) in &gaps {
                 let is_whole = gaps.len() == tally.by_types.len();
@@ -180,6 +215,14 @@ impl Report {
         }
         for (reason, names) in by_reason {
             _ = writeln!(text, "not tested, because {reason}: {}", names.iter().dedup().join(", "));
+        }
+        let partial = self.ops.keys().filter(|&&op| self.standing(op) == Standing::AgreesInPart);
+        let partial = partial.map(|&op| &description.ops[op].name).join(", ");
+        if !partial.is_empty() {
+            _ = writeln!(
+                text,
+                "not compared at some operands or immediates, as where its meaning is poison: {partial}"
+            );
         }
         let (all, faults) = (self.ops.len(), self.faults());
         let (agreeing, variants) = (all - faults - untested, self.agreeing_variants);

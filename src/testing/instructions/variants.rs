@@ -14,6 +14,8 @@ pub const SYMBOL: &str = "probed";
 /// How many choices of immediates are wanted of an instruction, at all its types together.
 const FOR_AN_OP: usize = 16;
 const TRIES: usize = 600;
+/// Further tries, for immediates that must fit each other.
+const FIELD_TRIES: usize = 3_000;
 
 /// A value's type, and where it lies on a target with registers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -65,15 +67,19 @@ fn with_immediates(description: &Description, bare: &Variant, wanted: usize, ran
     let immediates = &op.signature.immediates;
     let constant_types = immediates.iter().map(|it| constant_type(description, op, it, &bare.statics)).collect_vec();
     let (mut found, mut repeats) = (Vec::<Variant>::new(), 0);
-    for attempt in 0..TRIES {
+    for attempt in 0..TRIES + if immediates.len() > 1 { FIELD_TRIES } else { 0 } {
         // A few repeats in a row show that there are no more.
         if found.len() >= wanted || repeats > 2 * found.len() + 4 {
             break;
         }
         let mut variant = bare.clone();
+        let field = bare.results.first().filter(|_| attempt >= TRIES).map(|result| field(random, result.ty));
         for (immediate, &ty) in immediates.iter().zip(&constant_types) {
             let end = Some(if wanted > 2 { attempt } else { random.usize(..8) }).filter(|&end| end < 2);
-            let datum = draw(description, immediate, &variant, ty, end, random).unwrap_or(Datum::Int(0));
+            let datum = match field {
+                Some(field) if matches!(immediate.kind, ImmediateKind::Int(_)) => Datum::Int(pick(random, &field)),
+                _ => draw(description, immediate, &variant, ty, end, random).unwrap_or(Datum::Int(0)),
+            };
             variant.statics.set(immediate.slot, datum.clone());
             variant.immediates.push(datum);
         }
@@ -138,6 +144,15 @@ fn draw(
         ImmediateKind::Symbol => Datum::Text(SYMBOL.into()),
         ImmediateKind::Label => Datum::Int(0),
     })
+}
+
+/// The numbers by which an instruction may name one run of bits: where it lies, and its masks.
+fn field(random: &mut Rng, ty: Type) -> [i128; 6] {
+    let bits = ty.bits().clamp(2, 64);
+    let start = random.u32(..bits - 1);
+    let length = random.u32(1..=bits - start);
+    let low = (1_i128 << length) - 1;
+    [start.into(), length.into(), low, !low, low << start, !(low << start)].map(|it| ty.signed(it))
 }
 
 /// A lane of the shapes that instruction sets have room for, read as signed.
