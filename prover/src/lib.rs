@@ -130,7 +130,9 @@ impl Prover {
         // A guard is not said never to hold before more types have been tried.
         for types in [self.types, Types::MoreLanes, Types::EveryWidth] {
             for (at, variant) in contexts.variants.iter().enumerate().filter(matters) {
-                let Some(subject) = variant.namesakes(first, claim).nth(ordinal) else { continue };
+                // A mutant's claim is in no list.
+                let unlisted = matches!(claim.subject, Subject::Values(_)).then_some(claim.subject);
+                let Some(subject) = unlisted.or(variant.namesakes(first, claim).nth(ordinal)) else { continue };
                 for statement in 0..statements {
                     let reading = Reading { description: &variant.description, subject, statement, ..own };
                     judge.read(&reading, &reading.shape(), at, types)?;
