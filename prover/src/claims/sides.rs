@@ -239,7 +239,10 @@ impl Encoder<'_> {
     fn promoted(&mut self, extension: Extension, used: &Use) -> Outcome<Value> {
         let signature = &self.description.ops[used.op].signature;
         let parameter = Expr::Variable(signature.type_parameters.first().ok_or(Stop::NoValue)?.slot);
-        let wide = self.description.promoted(self.ty(&parameter, &used.scope)?, extension).ok_or(Stop::NoValue)?;
+        let narrow = self.ty(&parameter, &used.scope)?;
+        // A pointer may be held in fewer bits than it has.
+        let wide = self.description.promoted(narrow, extension).filter(|wide| wide.bits() > narrow.bits());
+        let wide = wide.ok_or(Stop::NoValue)?;
         let mut scope = used.scope.clone();
         scope.set(signature.type_parameters[0].slot, Static::Known(Datum::Type(wide)));
         let extend = |(port, operand): (&tdgen::model::Port, &Value)| match extension {
