@@ -8,7 +8,7 @@ use crate::encode::{Encoder, Int, Lane, Outcome, Scope, Side, Static, Stop, Valu
 use crate::formula::{Binary, Formula, Id, signed};
 
 /// An approximation of a library function is tested on operands of up to this size, or down to its inverse, and on
-/// zeros, infinities and NaNs.
+/// zeros, infinities and quiet NaNs.
 const APPROXIMATED_RANGE: f64 = 64.0;
 /// In units in the last place.
 const APPROXIMATION_ERROR: u128 = 256;
@@ -214,5 +214,9 @@ fn is_moderate(formula: &mut Formula, ty: Type, bits: Id) -> Id {
     let [is_zero, is_tiny, is_small, is_finite] =
         [1, least, most + 1, infinity].map(|it| formula.is_below(magnitude, it));
     let (is_within, is_special) = (formula.and_not(is_small, is_tiny), formula.implies(is_finite, is_zero));
-    formula.or(is_within, is_special)
+    // Libraries differ in what they make of a signalling NaN.
+    let quiet = convert_float(Type::F64, ty, f64::NAN.abs().to_bits().into());
+    let [is_number, is_not_quiet] = [infinity + 1, quiet].map(|it| formula.is_below(magnitude, it));
+    let (is_signalling, is_listed) = (formula.and_not(is_not_quiet, is_number), formula.or(is_within, is_special));
+    formula.and_not(is_listed, is_signalling)
 }
