@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::graph::{Graph, Head, Id, Site};
+use tdgen::graph::{Graph, Head, Id, Node, Site};
 use tdgen::model::{RegisterClassId, Search};
 use tdgen::selection::Instruction;
 
@@ -56,15 +56,6 @@ impl Way {
     pub(super) fn overwritten(&self, description: &Description) -> Option<Id> {
         let results = &description.ops[self.instruction()?.op].signature.results;
         Some(self.operands.get(results.iter().find_map(|result| result.tied)?)?.0)
-    }
-
-    /// Whether it reads nothing more than `other`, and costs no more, so that `other` need not be considered.
-    fn outdoes(&self, description: &Description, other: &Way) -> bool {
-        self.cost <= other.cost
-            && (self.site, self.register_class) == (other.site, other.register_class)
-            && self.operands.iter().all(|read| other.operands.contains(read))
-            && self.instruction().is_some()
-            && self.overwritten(description).is_none()
     }
 }
 
@@ -199,7 +190,7 @@ impl<'a, 'd> Ways<'a, 'd> {
         for at in (0..ways.len()).rev().filter(|_| description.search != Search::Dearest) {
             // Of two that are alike, the first stays.
             let is_outdone = |(other, way): (usize, &Way)| {
-                (other < at || way.cost < ways[at].cost) && way.outdoes(description, &ways[at])
+                (other < at || way.cost < ways[at].cost) && self.outdoes(way, &ways[at])
             };
             if ways.iter().enumerate().any(is_outdone) {
                 let way = ways.remove(at);
@@ -208,6 +199,28 @@ impl<'a, 'd> Ways<'a, 'd> {
                 }
             }
         }
+    }
+
+    /// Whether `way` costs no more than `other`, and needs nothing computed that `other` does not.
+    fn outdoes(&self, way: &Way, other: &Way) -> bool {
+        let is_free = |read: &(Id, Option<RegisterClassId>)| other.operands.contains(read) || way.site.is_some_and(|site| self.is_given(*read, site));
+        way.cost <= other.cost
+            && (way.site, way.register_class) == (other.site, other.register_class)
+            && way.operands.iter().all(is_free)
+            && way.instruction().is_some()
+            && way.overwritten(self.graph.description()).is_none()
+    }
+
+    /// Whether a class is a parameter that lies where it is wanted by then. In a wave that is not known yet.
+    fn is_given(&self, (class, wanted): (Id, Option<RegisterClassId>), site: Site) -> bool {
+        let (description, sites) = (self.graph.description(), &self.skeleton.sites);
+        let [Node { head: Head::Opaque(_), site: Some(given), ty: Some(ty), .. }] = *self.graph.nodes(class) else {
+            return false;
+        };
+        description.execution_mask().is_none()
+            && given == sites.start(sites.block(given))
+            && sites.dominates(given, site)
+            && wanted == description.default_class(ty)
     }
 
     /// Gives a way that covers ops with effects the site of the last. It may repeat a read, but never a write.

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Instruction, Selector};
 use crate::graph::{EntryId, Graph, Id, Match, Purpose};
+use crate::model::{Description, Term};
 
 /// How many users of an operand are tried as further outputs.
 const MAX_USERS: usize = 16;
@@ -15,12 +16,22 @@ pub struct Group {
     pub outputs: SmallVec<[Id; 4]>,
 }
 
+/// The output that a search starts from. An access tells the instruction's types, and the pointer beside it does not.
+pub(super) fn leader(description: &Description, outputs: &[Term]) -> usize {
+    let has_effect = |output: &Term| {
+        let mut found = false;
+        output.walk(&mut |term| found |= term.application().is_some_and(|it| !description.ops[it.op].effects.is_pure()));
+        found
+    };
+    if outputs.len() > 1 { outputs.iter().position(has_effect).unwrap_or(0) } else { 0 }
+}
+
 impl<'d> Selector<'d> {
     pub fn may_lead_group(&self, graph: &Graph, class: Id) -> bool {
         graph.nodes(class).iter().any(|node| graph.may_match(Purpose::Group, node))
     }
 
-    /// The groups whose first output is `class`. The others are among `nearby`, or use one of the same operands.
+    /// The groups whose leader is `class`. The others are among `nearby`, or use one of the same operands.
     pub fn groups(&self, graph: &Graph<'d>, class: Id, nearby: &[Id], is_needed: impl Fn(Id) -> bool) -> Vec<Group> {
         let mut matches = Vec::new();
         graph.nodes(class).iter().for_each(|node| graph.matches_at(Purpose::Group, node, &mut matches));
@@ -46,15 +57,19 @@ impl<'d> Selector<'d> {
         outputs: &mut SmallVec<[Id; 4]>,
         others: &[Id],
     ) -> Option<Group> {
-        let Some(next) = self.output(found)?.0.outputs.get(outputs.len()) else {
-            return Some(Group { instruction: self.instruction(graph, found)?, outputs: outputs.clone() });
-        };
-        let root = next.application()?.op;
+        let (pattern, last) = self.output(found)?;
+        let next = (last + 1) % pattern.outputs.len();
+        if outputs.len() == pattern.outputs.len() {
+            let mut outputs = outputs.clone();
+            outputs.rotate_right(next);
+            return Some(Group { instruction: self.instruction(graph, found)?, outputs });
+        }
+        let root = pattern.outputs[next].application()?.op;
         let could_match = |other: &&Id| graph.nodes(**other).iter().any(|node| node.op() == Some(root));
         let mut matches = Vec::new();
         others.iter().filter(could_match).find_map(|&other| {
             (!outputs.contains(&other)).then_some(())?;
-            // The outputs of a pattern are filed in their order.
+            // The outputs of a pattern are filed in turn, from its leader on.
             graph.matches_in(EntryId::from_u32(found.entry.as_u32() + 1), Some(found), other, &mut matches);
             outputs.push(other);
             let group = matches.drain(..).find_map(|found| self.complete(graph, &found, outputs, others));

@@ -49,8 +49,9 @@ impl<'d> Selector<'d> {
                         transfers.extend(held.filter_map(|it| Some((ty.ty(description, it)?, pattern.op))));
                     }
                     outputs => {
-                        for output in 0..outputs.len() {
-                            file(Source::Output(pattern, output), purposes(op, output, outputs.len()));
+                        let leader = groups::leader(description, outputs);
+                        for output in (leader..outputs.len()).chain(0..leader) {
+                            file(Source::Output(pattern, output), purposes(op, output == leader, outputs.len()));
                         }
                     }
                 }
@@ -133,11 +134,11 @@ impl<'d> Selector<'d> {
 }
 
 /// The searches that start from this output of an instruction. The other results of a pure one may simply go unused.
-fn purposes(op: &Op, output: usize, outputs: usize) -> &'static [Purpose] {
-    match (outputs, output, op.effects.is_pure()) {
-        (1, ..) | (_, 1.., true) => &[Purpose::Single],
-        (_, 0, true) => &[Purpose::Single, Purpose::Group],
-        (_, 0, false) => &[Purpose::Group],
+fn purposes(op: &Op, leads: bool, outputs: usize) -> &'static [Purpose] {
+    match (outputs, leads, op.effects.is_pure()) {
+        (1, ..) | (_, false, true) => &[Purpose::Single],
+        (_, true, true) => &[Purpose::Single, Purpose::Group],
+        (_, true, false) => &[Purpose::Group],
         _ => &[],
     }
 }

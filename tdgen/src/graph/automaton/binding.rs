@@ -5,7 +5,7 @@ use super::super::labels::{Labels, Typed};
 use super::super::shape::Step;
 use super::{Particulars, Reading, Seen};
 use crate::model::{
-    Application, CoreOp, Datum, Description, Expr, Fact, ImmediateKind, Signature, Statics, Term, Type, ValueSlot,
+    Application, CoreOp, Datum, Description, Expr, Fact, ImmediateKind, Signature, Statics, Type, ValueSlot,
 };
 
 /// An immediate that matching does not bind is tried at each of its values, if it has no more than these.
@@ -80,16 +80,14 @@ impl<'d> Binding<'d> {
         Some(next)
     }
 
-    /// Of the result, and of the operands that are variables.
+    /// Of the result and the operands.
     fn types(&mut self, description: &Description, pattern: &'d Application, typed: &Typed) -> Option<()> {
         (pattern.operands.len() == typed.operands.len()).then_some(())?;
         if let Some((ty, actual)) = pattern.ty.as_ref().zip(typed.result) {
             self.expect(description, ty, Datum::Type(actual))?;
         }
-        pattern.operands.iter().zip(&typed.operands).try_for_each(|(operand, &actual)| match operand {
-            Term::Value { ty, .. } => self.expect(description, ty, Datum::Type(actual?)),
-            _ => Some(()),
-        })
+        let mut operands = pattern.operands.iter().zip(&typed.operands);
+        operands.try_for_each(|(operand, &actual)| self.expect(description, operand.ty()?, Datum::Type(actual?)))
     }
 
     fn constant(
