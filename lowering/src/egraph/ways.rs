@@ -189,9 +189,8 @@ impl<'a, 'd> Ways<'a, 'd> {
         let description = self.graph.description();
         for at in (0..ways.len()).rev().filter(|_| description.search != Search::Dearest) {
             // Of two that are alike, the first stays.
-            let is_outdone = |(other, way): (usize, &Way)| {
-                (other < at || way.cost < ways[at].cost) && self.outdoes(way, &ways[at])
-            };
+            let is_outdone =
+                |(other, way): (usize, &Way)| (other < at || way.cost < ways[at].cost) && self.outdoes(way, &ways[at]);
             if ways.iter().enumerate().any(is_outdone) {
                 let way = ways.remove(at);
                 if self.graph.is_traced() {
@@ -203,7 +202,9 @@ impl<'a, 'd> Ways<'a, 'd> {
 
     /// Whether `way` costs no more than `other`, and needs nothing computed that `other` does not.
     fn outdoes(&self, way: &Way, other: &Way) -> bool {
-        let is_free = |read: &(Id, Option<RegisterClassId>)| other.operands.contains(read) || way.site.is_some_and(|site| self.is_given(*read, site));
+        let is_free = |read: &(Id, Option<RegisterClassId>)| {
+            other.operands.contains(read) || way.site.is_some_and(|site| self.is_given(*read, site))
+        };
         way.cost <= other.cost
             && (way.site, way.register_class) == (other.site, other.register_class)
             && way.operands.iter().all(is_free)

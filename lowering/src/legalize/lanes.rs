@@ -17,12 +17,22 @@ pub(super) type Lane = Option<(Value, u32)>;
 
 impl Legalizer<'_, '_> {
     pub fn slice(&mut self, vector: &Parts, start: u32, count: u32) -> Outcome {
+        let ty = vector.ty.with_lanes(count);
+        let Layout { part, parts, .. } = self.layout(ty)?;
+        if self.lies_in(vector, part) && start.is_multiple_of(part.lanes) && start + count <= vector.ty.lanes {
+            return Ok(Parts { ty, values: vector.values[(start / part.lanes) as usize..][..parts as usize].into() });
+        }
         let picks: Vec<Pick> =
             (start..start + count).map(|lane| (lane < vector.ty.lanes).then_some((vector, lane))).collect();
-        self.gather(&picks, vector.ty.with_lanes(count))
+        self.gather(&picks, ty)
     }
 
     pub fn concatenate(&mut self, pieces: &[Parts], ty: Type) -> Outcome {
+        let part = self.layout(ty)?.part;
+        let is_whole = |piece: &Parts| self.lies_in(piece, part) && piece.ty.lanes.is_multiple_of(part.lanes);
+        if pieces.iter().all(is_whole) && pieces.iter().map(|piece| piece.ty.lanes).sum::<u32>() == ty.lanes {
+            return Ok(Parts { ty, values: pieces.iter().flat_map(|piece| piece.values.iter().copied()).collect() });
+        }
         let picks: Vec<Pick> =
             pieces.iter().flat_map(|piece| (0..piece.ty.lanes).map(move |at| Some((piece, at)))).collect();
         self.gather(&picks, ty)
@@ -32,6 +42,10 @@ impl Legalizer<'_, '_> {
         let lanes = a.ty.lanes;
         let pick = |&pick: &i128| u32::try_from(pick).ok().map(|pick| (if pick < lanes { a } else { b }, pick % lanes));
         self.gather(&picks.iter().map(pick).collect::<Vec<_>>(), ty)
+    }
+
+    fn lies_in(&self, vector: &Parts, part: Type) -> bool {
+        part.is_vector() && self.function.values[vector.values[0]] == part
     }
 
     fn gather(&mut self, picks: &[Pick], ty: Type) -> Outcome {

@@ -68,8 +68,7 @@ impl<'d> Catalog<'d> {
     #[inline]
     pub fn shape(&self, entry: EntryId) -> &Shape<'d> {
         let Entry { source, shape, .. } = &self.entries[entry];
-        let kind = || if let Source::Rule(rule) = source { Some(rule.kind) } else { None };
-        shape.get_or_init(|| Shape::new(self.description, source.term(), kind()))
+        shape.get_or_init(|| Shape::new(self.description, *source))
     }
 
     pub fn borrow_memory(&self) -> (Labels, Automaton<'d>) {

@@ -12,7 +12,7 @@ use super::catalog::{EntryId, Purpose};
 use super::node::Ops;
 use super::shape::{Apply, Shape, Step};
 use super::{Graph, Head, Id, Node, Site};
-use crate::model::{CoreOp, Fact, ValueSlot};
+use crate::model::{CoreOp, Fact, Term, Type, ValueSlot};
 
 /// Stops a pattern from trying every member of a large class at every level.
 const MAX_STEPS: u32 = 2_000;
@@ -90,6 +90,11 @@ impl<'d> Graph<'d> {
     /// The immediates and result types of the instruction that has matched, if it is allowed to have them.
     pub(crate) fn particulars(&self, found: &Match) -> Option<Particulars> {
         self.automaton.borrow_mut().particulars(self.description, found.state).cloned()
+    }
+
+    /// The type of a term of the pattern that has matched, if that is known by now.
+    pub(crate) fn type_in(&self, found: &Match, term: &Term) -> Option<Type> {
+        term.ty()?.ty(self.description, &self.automaton.borrow().states[found.state].binding.statics)
     }
 
     fn ops_below(&self, node: &Node) -> Ops {

@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
 
+use super::catalog::Source;
 use super::node::Ops;
-use crate::model::{Application, CoreOp, Description, Expr, OpId, RuleKind, Term};
+use crate::model::{Application, CoreOp, Description, Expr, OpId, Pattern, Port, RuleKind, Term};
 
 /// How far above a change a pattern's root may be and still be tried again.
 pub(super) const PATTERN_DEPTH: usize = 4;
@@ -42,6 +43,7 @@ pub(super) struct Apply<'d> {
     pub operands: SmallVec<[(usize, Ops); 3]>,
     /// The step after all those of its operands.
     pub end: usize,
+    /// Two operands that are worth trying in both orders.
     pub commutative: Option<(usize, usize)>,
     pub is_optional: bool,
     /// Whether its first operand is an address.
@@ -51,9 +53,19 @@ pub(super) struct Apply<'d> {
 }
 
 impl<'d> Shape<'d> {
-    pub fn new(description: &Description, term: &'d Term, rule: Option<RuleKind>) -> Shape<'d> {
+    pub fn new(description: &Description, source: Source<'d>) -> Shape<'d> {
+        let rule = if let Source::Rule(rule) = source { Some(rule.kind) } else { None };
         let mut shape = Shape { rule, steps: Vec::new(), values: 0, levels: Levels::default() };
-        shape.add(description, term, 0..=0);
+        shape.add(description, source.term(), 0..=0);
+        if let Source::Output(own, _) = source {
+            for step in &mut shape.steps {
+                let Step::Apply(Apply { pattern, commutative, .. }) = step else { continue };
+                let matters = |&(a, b): &(usize, usize)| {
+                    !are_interchangeable(description, own, [&pattern.operands[a], &pattern.operands[b]])
+                };
+                *commutative = commutative.filter(matters);
+            }
+        }
         shape
     }
 
@@ -103,6 +115,22 @@ pub(super) fn needed_ops(description: &Description, pattern: &Application) -> im
         Some(below) if !description.ops[below.op].optional => Ops::of(below.op),
         _ => Ops::NONE,
     })
+}
+
+/// Whether two terms are operands that the instruction treats alike, so that exchanging them gives nothing new.
+fn are_interchangeable(description: &Description, pattern: &Pattern, terms: [&Term; 2]) -> bool {
+    let op = &description.ops[pattern.op];
+    let class = |term: &Term| {
+        let Term::Value { slot, .. } = term else { return None };
+        let (at, mut uses) = (slot.as_u32() as usize, 0);
+        let mut count = |it: &Term| uses += usize::from(matches!(it, Term::Value { slot: own, .. } if own == slot));
+        pattern.outputs.iter().for_each(|output| output.walk(&mut count));
+        let is_tied = op.signature.results.iter().any(|result| result.tied == Some(at));
+        let is_plain = |port: &&Port| uses == 1 && !is_tied && port.fixed.is_none() && port.within.is_empty();
+        op.signature.operands.get(at).filter(is_plain).map(|port| port.class)
+    };
+    let has_places = !op.forms.others.is_empty() || !op.signature.operand_tuples.is_empty();
+    !has_places && class(terms[0]).is_some_and(|first| class(terms[1]) == Some(first))
 }
 
 fn is_access(core: Option<CoreOp>) -> bool {

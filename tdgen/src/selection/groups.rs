@@ -20,7 +20,8 @@ pub struct Group {
 pub(super) fn leader(description: &Description, outputs: &[Term]) -> usize {
     let has_effect = |output: &Term| {
         let mut found = false;
-        output.walk(&mut |term| found |= term.application().is_some_and(|it| !description.ops[it.op].effects.is_pure()));
+        output
+            .walk(&mut |term| found |= term.application().is_some_and(|it| !description.ops[it.op].effects.is_pure()));
         found
     };
     if outputs.len() > 1 { outputs.iter().position(has_effect).unwrap_or(0) } else { 0 }
@@ -65,7 +66,11 @@ impl<'d> Selector<'d> {
             return Some(Group { instruction: self.instruction(graph, found)?, outputs });
         }
         let root = pattern.outputs[next].application()?.op;
-        let could_match = |other: &&Id| graph.nodes(**other).iter().any(|node| node.op() == Some(root));
+        let ty = graph.type_in(found, &pattern.outputs[next]);
+        let could_match = |other: &&Id| {
+            ty.is_none_or(|ty| graph.facts(**other).ty == Some(ty))
+                && graph.nodes(**other).iter().any(|node| node.op() == Some(root))
+        };
         let mut matches = Vec::new();
         others.iter().filter(could_match).find_map(|&other| {
             (!outputs.contains(&other)).then_some(())?;
