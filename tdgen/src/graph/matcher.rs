@@ -259,6 +259,11 @@ impl<'a, 'd> Matcher<'a, 'd> {
 
     fn finish(&mut self, state: StateId) {
         let graph = self.graph;
+        if let Some((slot, op)) = graph.catalog.shape(self.entry).avoids
+            && self.values[slot].is_some_and(|class| graph.nodes(class).iter().any(|node| node.op() == Some(op)))
+        {
+            return;
+        }
         let facts = |fact: Fact, slot: ValueSlot| graph.facts((*self.values.get(slot.as_u32() as usize)?)?).get(fact);
         let ended = match self.is_instruction {
             true => self.automaton.end(graph.description, state),

@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::catalog::Source;
 use super::node::Ops;
-use crate::model::{Application, CoreOp, Description, Expr, OpId, Pattern, Port, RuleKind, Term};
+use crate::model::{Application, CoreOp, Description, Expr, OpId, Pattern, Port, Rewrite, RuleKind, Term};
 
 /// How far above a change a pattern's root may be and still be tried again.
 pub(super) const PATTERN_DEPTH: usize = 4;
@@ -22,6 +23,8 @@ pub(super) struct Shape<'d> {
     pub values: usize,
     /// What it looks at.
     pub levels: Levels,
+    /// A variable, and an op that it must not hold: the rule would then only exchange two like terms.
+    pub avoids: Option<(usize, OpId)>,
 }
 
 pub(super) enum Step<'d> {
@@ -55,7 +58,8 @@ pub(super) struct Apply<'d> {
 impl<'d> Shape<'d> {
     pub fn new(description: &Description, source: Source<'d>) -> Shape<'d> {
         let rule = if let Source::Rule(rule) = source { Some(rule.kind) } else { None };
-        let mut shape = Shape { rule, steps: Vec::new(), values: 0, levels: Levels::default() };
+        let avoids = if let Source::Rule(rule) = source { exchanged_terms(description, &rule.rewrite) } else { None };
+        let mut shape = Shape { rule, steps: Vec::new(), values: 0, levels: Levels::default(), avoids };
         shape.add(description, source.term(), 0..=0);
         if let Source::Output(own, _) = source {
             for step in &mut shape.steps {
@@ -115,6 +119,22 @@ pub(super) fn needed_ops(description: &Description, pattern: &Application) -> im
         Some(below) if !description.ops[below.op].optional => Ops::of(below.op),
         _ => Ops::NONE,
     })
+}
+
+/// For a rule that brings a term up to its commutative root in a variable's place: that variable, and the term's op.
+/// If the variable holds that op too, the rule would go on to list every order of a long sum.
+fn exchanged_terms(description: &Description, rewrite: &Rewrite) -> Option<(usize, OpId)> {
+    let (old, new) = (rewrite.pattern.application()?, rewrite.replacement.results.first()?.application()?);
+    (old.op == new.op && description.ops[old.op].commutative.is_some()).then_some(())?;
+    let slot = |term: &Term| if let Term::Value { slot, .. } = term { Some(slot.as_u32() as usize) } else { None };
+    let ([variable, Term::Apply(inner)] | [Term::Apply(inner), variable]) = &old.operands[..] else { return None };
+    let is_same = |(a, b): &(&Application, &Application)| {
+        (a.op, &a.immediates) == (b.op, &b.immediates)
+            && a.operands.iter().zip(&b.operands).all(|(a, b)| slot(a).is_some() && slot(a) == slot(b))
+    };
+    let [before, after] = [inner, new].map(|it| it.operands.iter().filter_map(Term::application));
+    let (lifted, _) = before.cartesian_product(after).find(is_same).filter(|_| inner.op == old.op)?;
+    Some((slot(variable)?, lifted.op))
 }
 
 /// Whether two terms are operands that the instruction treats alike, so that exchanging them gives nothing new.
