@@ -7,8 +7,8 @@ use tdgen::model::{Datum, Expr, Statics};
 use super::resources::workgroup_size;
 use super::{Arguments, HIDDEN, Preloaded, Preloads, Resources};
 use crate::Result;
-use crate::emit::put;
 use crate::ir::Function;
+use crate::stages::emit::put;
 
 pub fn opening() -> &'static str {
     "\t.amdhsa_code_object_version 5\n"

@@ -8,7 +8,8 @@ use tdgen::model::{Container, OpId};
 
 use super::journal::tag;
 use crate::ir::{Function, Location, Module};
-use crate::{Program, Result, emit};
+use crate::stages::emit;
+use crate::{Program, Result};
 
 pub struct Listed<'m> {
     pub function: &'m Function,

@@ -6,7 +6,8 @@ use tdgen::model::{CoreOp, ImmediateKind, Op, Type};
 
 use super::{Verifier, require};
 use crate::ir::{BlockData, CallPlaces, Inst, Location, Place, Terminator, Value};
-use crate::{Result, Stage, structure};
+use crate::stages::structure;
+use crate::{Result, Stage};
 
 impl Verifier<'_> {
     pub(super) fn check_stage(&self) -> Result<()> {

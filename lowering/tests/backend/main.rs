@@ -1,7 +1,7 @@
 //! Tests of the stages after selection, on programs that are made already selected.
 
 mod checker;
-#[path = "../../src/allocate/waves/moves.rs"]
+#[path = "../../src/stages/allocate/waves/moves.rs"]
 mod moves;
 mod program;
 mod random;
