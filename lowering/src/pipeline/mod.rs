@@ -76,6 +76,9 @@ impl Program {
 
     pub fn advance_with(&mut self, description: &Description, last: Stage, hooks: &Hooks) -> Result<()> {
         let done = self.stage;
+        if done >= last.min(Finalize) {
+            return Ok(());
+        }
         let mut tables = legalize::Tables::new(description);
         tables.coverage.selector.rules.is_traced = hooks.journal.is_some();
         for stage in STAGES.into_iter().filter(|&stage| done < stage && stage <= last.min(Finalize)) {

@@ -10,7 +10,8 @@ pub(crate) use normal_form::graph_of;
 use crate::Description;
 
 pub(crate) fn derive(description: &mut Description) {
-    description.rules.extend(idioms::rules(description));
-    description.patterns = patterns::patterns(description);
+    let lifting = idioms::rules(description);
+    description.rules.extend(lifting);
+    *description.patterns = patterns::patterns(description);
     forms::add(description);
 }

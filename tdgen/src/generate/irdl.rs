@@ -109,7 +109,7 @@ fn op_item(description: &Description, op: &Op) -> String {
         entries.collect_vec()
     });
     // The operands that repeat have one type, so the first stands for them all.
-    if let Some(first) = operands.drain(signature.operands.len() - signature.repeated..).take(1).last() {
+    if let Some(first) = operands.split_off(signature.operands.len() - signature.repeated).first() {
         operands.push(first.replacen(": ", ": variadic ", 1));
     }
     if signature.variadic {

@@ -52,7 +52,7 @@ fn with_registers(description: &Description, op: &Op, mut statics: Statics) -> O
         let members = &description.register_classes[class].members;
         let is_free = |id: &_| {
             let register = &description.registers[*id];
-            let is_aligned = register.number % description.alignment(class, span) == 0;
+            let is_aligned = register.number.is_multiple_of(description.alignment(class, span));
             register.number >= *next && is_aligned && !register.reserved && port.allows(*id)
         };
         let free = port.fixed.is_none().then(|| members.iter().copied().find(is_free)).flatten();

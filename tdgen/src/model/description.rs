@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Binding, CoreOp, CustomType, Datum, Function, FunctionId, LegalizeRow, Op, OpId, Pattern, Register, RegisterClass,
-    RegisterClassId, RegisterId, Rule, Scalar, Sequence, Target, Type, TypeDef, TypeDefId, index,
+    RegisterClassId, RegisterId, Rule, Scalar, Sequence, Shared, Target, Type, TypeDef, TypeDefId, index,
 };
 
 index!(DialectId);
@@ -21,15 +21,15 @@ pub struct Description {
     pub types: PrimaryMap<TypeDefId, TypeDef>,
     pub attributes: PrimaryMap<super::AttributeId, super::AttributeDef>,
     pub functions: PrimaryMap<FunctionId, Function>,
-    pub ops: PrimaryMap<OpId, Op>,
+    pub ops: Shared<PrimaryMap<OpId, Op>>,
     /// The op for each `CoreOp`, by its discriminant.
     pub core_ops: Vec<OpId>,
-    pub rules: Vec<Rule>,
+    pub rules: Shared<Vec<Rule>>,
     /// The rules that never stop making new terms, so that only a budget ends them. Indices into `rules`.
     pub endless_rules: Vec<usize>,
-    pub patterns: Vec<Pattern>,
-    pub legalize: Vec<LegalizeRow>,
-    pub bindings: Vec<Binding>,
+    pub patterns: Shared<Vec<Pattern>>,
+    pub legalize: Shared<Vec<LegalizeRow>>,
+    pub bindings: Shared<Vec<Binding>>,
     pub registers: PrimaryMap<RegisterId, Register>,
     pub register_classes: PrimaryMap<RegisterClassId, RegisterClass>,
     pub sequences: Vec<Sequence>,

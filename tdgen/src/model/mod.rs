@@ -15,6 +15,7 @@ mod machine;
 mod op;
 mod rule;
 mod sequence;
+mod shared;
 mod source;
 mod term;
 mod types;
@@ -36,6 +37,7 @@ pub use machine::{Container, Convention, Register, RegisterClass, RegisterClassI
 pub use op::{Effects, Immediate, ImmediateKind, Op, OpId, Parameter, Port, Signature, Tolerance, TypeParameter};
 pub use rule::{Action, Binding, Extension, LegalizeRow, Pattern, Rewrite, Rule, RuleKind};
 pub use sequence::{Sequence, SequenceRole, Step, StepPort};
+pub use shared::Shared;
 pub use source::{Form, Forms, Source, Supply};
 pub use term::{Application, Body, Statement, Term, ValueSlot};
 pub use types::{CustomType, Scalar, Type, TypeDef, TypeDefId, TypeFamily, TypeSet};

@@ -81,18 +81,19 @@ impl<'d> Trial<'d> {
         types_of(used).all(is_listed) && types_of(used).any(is_tried) && !is_lost
     }
 
-    fn way(&self, used: &Use) -> Result<Vec<Type>, Gap> {
+    fn way(&self, used: &Use) -> Result<Vec<Type>, Box<Gap>> {
         let description = self.quick.description();
         // The quick way forgets which results are constants, which some ops need to know.
         let way =
             legalized(&self.quick, used).or_else(|| legalized(self.exact.get_or_init(|| tables(description)), used));
-        way.ok_or_else(|| Gap { used: used.clone(), features: description.enabled })
+        way.ok_or_else(|| Box::new(Gap { used: used.clone(), features: description.enabled }))
     }
 
     /// Stops at the first gap.
     fn ways(&self, uses: &[Use]) -> (Ways, Option<Gap>) {
         let mut gap = None;
-        let way = |used| (gap.is_none() && self.has(used)).then(|| self.way(used).map_err(|it| gap = Some(it)).ok())?;
+        let way =
+            |used| (gap.is_none() && self.has(used)).then(|| self.way(used).map_err(|it| gap = Some(*it)).ok())?;
         (uses.iter().map(way).collect(), gap)
     }
 
@@ -107,7 +108,7 @@ impl<'d> Trial<'d> {
             (asks_all || is_lost || types_of(used).any(|ty| moved.contains(&ty))) && self.has(used)
         };
         let first_gap = |(uses, ways): (&Vec<Use>, &Ways)| {
-            uses.iter().zip(ways).filter(is_in_doubt).find_map(|(used, _)| self.way(used).err())
+            uses.iter().zip(ways).filter(is_in_doubt).find_map(|(used, _)| self.way(used).err().map(|gap| *gap))
         };
         uses.par_iter().zip(ways).map(first_gap).collect()
     }
