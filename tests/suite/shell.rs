@@ -41,6 +41,8 @@ pub fn run(line: &str) -> Result<String, Failed> {
     let mut bash = Command::new("bash");
     // So that a result does not depend on the machine's GPU, unless the user asks for it.
     bash.env("RAPPEL_DEVICE", env::var_os("RAPPEL_DEVICE").unwrap_or("software".into()));
+    // A reproducer would run the program that this names.
+    bash.env_remove("RAPPEL");
     let output = bash.arg("-c").arg(format!("{PRELUDE}{line}")).env("PATH", path).stdin(Stdio::null()).output()?;
     let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     match output.status.success() {
