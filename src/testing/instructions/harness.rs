@@ -245,7 +245,8 @@ impl<'a> Harness<'a> {
     fn case(&mut self, number: usize, probe: &Probe, record: &Record, [index, first]: [Value; 2]) {
         let description = self.editor.description;
         let memory = record.memory.map(|column| (self.cell(column, index), column.ty));
-        let arena = probe.arena.map(|arena| self.arena(arena, memory.map(|(cell, _)| cell)));
+        let writer = description.ops[probe.subject().op].effects.writes.then_some(number);
+        let arena = probe.arena.map(|arena| self.arena(arena, memory.map(|(cell, _)| cell), writer));
         let copied = memory.zip(arena).filter(|((cell, _), arena)| cell != arena);
         copied.into_iter().for_each(|((cell, ty), arena)| self.copy(cell, arena, ty));
 
@@ -335,7 +336,8 @@ impl<'a> Harness<'a> {
     }
 
     /// The address of the memory that the instruction works on. That is the case's `cell` if the space can reach it.
-    fn arena(&mut self, Arena { space, element, .. }: Arena, cell: Option<Value>) -> Value {
+    /// A `writer` gets constants of its own, since the others would read what it leaves there.
+    fn arena(&mut self, Arena { space, element, .. }: Arena, cell: Option<Value>, writer: Option<usize>) -> Value {
         match (space, cell) {
             (AddressSpace::Private, _) => {
                 let lead = if self.editor.description.values().is_some() { 0 } else { PRIVATE_LEAD };
@@ -347,6 +349,9 @@ impl<'a> Harness<'a> {
             }
             (AddressSpace::Workgroup, _) => self.global(format!("shared.{element}"), space, element, Vec::new()),
             (_, Some(cell)) => cell,
+            (AddressSpace::Constant, None) if let Some(number) = writer => {
+                self.global(format!("written.{number}"), space, element, global_bytes(MAX_ARENA))
+            }
             (_, None) if element == Type::I8 => self.global(SYMBOL.into(), space, element, global_bytes(MAX_ARENA)),
             (_, None) => self.global(format!("{SYMBOL}.{element}"), space, element, global_bytes(MAX_ARENA)),
         }
