@@ -4,13 +4,12 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use tdgen::Description;
-use tdgen::graph::{Budget, Graph, Id, RuleSet};
+use tdgen::graph::RuleSet;
 use tdgen::model::{CoreOp, DialectId, Op, OpId, Rule};
-use tdgen::selection::Instruction;
 
-use crate::egraph::{Skeleton, Way, Ways};
+use super::rewrite;
+use crate::Hooks;
 use crate::ir::Function;
-use crate::{Hooks, Stage};
 
 const PRIMITIVE: u32 = 10;
 /// Keeps sums of costs far from overflowing.
@@ -50,23 +49,9 @@ impl<'d> DialectRules<'d> {
     }
 
     pub fn apply(&self, function: &mut Function, hooks: &Hooks) {
-        if function.insts().any(|inst| self.matched.contains(inst.op))
-            && let Some(rewritten) = self.rewritten(function, hooks)
-        {
-            *function = rewritten;
+        if function.insts().any(|inst| self.matched.contains(inst.op)) {
+            rewrite(&self.rules, function, hooks, |_, _, node| node.op().map_or(0, |op| self.costs[op]));
         }
-    }
-
-    fn rewritten(&self, function: &Function, hooks: &Hooks) -> Option<Function> {
-        let (skeleton, mut graph) = Skeleton::new(&self.rules, function, true);
-        graph.saturate(Budget::for_graph(&graph));
-        let ways = Ways::new(&graph, &skeleton, |class, ways| ways.extend(self.ways(&graph, class, hooks)), |_| None);
-        hooks.place(Stage::Simplify, hooks.extract(Stage::Simplify, ways)?)
-    }
-
-    fn ways(&self, graph: &Graph, class: Id, hooks: &Hooks) -> Vec<Way> {
-        let way = |node| Some(Way::new(Instruction::of_node(graph, node)?, 0, self.costs[node.op()?]));
-        graph.useful_nodes(class).iter().filter_map(way).map(|way| hooks.priced(Stage::Simplify, graph, way)).collect()
     }
 }
 

@@ -24,7 +24,7 @@ pub use branches::run as tidy_branches;
 pub use dialects::lower_dialects;
 pub use loops::rotate::run as rotate_loops;
 use tdgen::Description;
-use tdgen::graph::{Budget, Id, RuleSet};
+use tdgen::graph::{Budget, Graph, Id, Node, RuleSet};
 use tdgen::model::DialectId;
 use tdgen::selection::Instruction;
 
@@ -70,9 +70,7 @@ pub fn run(tables: &Tables, module: &mut Module, hooks: &Hooks) -> Result<()> {
                 waves::shorten(description, function);
             }
         }
-        if let Some(rewritten) = rewrite(&rules, &costs, function, hooks) {
-            *function = rewritten;
-        }
+        rewrite(&rules, function, hooks, |function, graph, node| costs.of_node(function, graph, node));
         branches::run(description, function);
         match (description.gpu(), description.execution_mask()) {
             (None, _) => finish_for_cpu(description, function),
@@ -100,9 +98,7 @@ pub fn apply_rules(description: &Description, module: &mut Module, dialect: Dial
     };
     let hooks = &Hooks { cost_model: Some(&cost_model), ..*hooks };
     each_function(module, |function| {
-        if let Some(rewritten) = rewrite(&rules, &costs, function, hooks) {
-            *function = rewritten;
-        }
+        rewrite(&rules, function, hooks, |function, graph, node| costs.of_node(function, graph, node));
         Ok(())
     })
 }
@@ -140,16 +136,18 @@ fn finish_for_cpu(description: &Description, function: &mut Function) {
     count_down::run(description, function);
 }
 
-/// `None` if the cheapest form cannot be put in order. The function is then right as it is.
-fn rewrite(rules: &RuleSet, costs: &Costs, function: &Function, hooks: &Hooks) -> Option<Function> {
+/// If the cheapest form cannot be put in order, the function is right as it is.
+fn rewrite(rules: &RuleSet, function: &mut Function, hooks: &Hooks, cost: impl Fn(&Function, &Graph, &Node) -> u32) {
     let (skeleton, mut graph) = Skeleton::new(rules, function, true);
     graph.saturate(Budget::for_graph(&graph));
     let of_class = |class: Id, ways: &mut Vec<Way>| {
         for node in graph.useful_nodes(class) {
-            let way =
-                Instruction::of_node(&graph, node).map(|it| Way::new(it, 0, costs.of_node(function, &graph, node)));
+            let way = Instruction::of_node(&graph, node).map(|it| Way::new(it, 0, cost(function, &graph, node)));
             ways.extend(way.map(|way| hooks.priced(Stage::Simplify, &graph, way)));
         }
     };
-    hooks.place(Stage::Simplify, hooks.extract(Stage::Simplify, Ways::new(&graph, &skeleton, of_class, |_| None))?)
+    let extraction = hooks.extract(Stage::Simplify, Ways::new(&graph, &skeleton, of_class, |_| None));
+    if let Some(rewritten) = extraction.and_then(|extraction| hooks.place(Stage::Simplify, extraction)) {
+        *function = rewritten;
+    }
 }
