@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{Datum, Expr, OpId, RegisterClassId, RegisterId, Sequence, SequenceRole, Statics, StepPort, Type};
+use tdgen::model::{
+    Datum, Expr, OpId, RegisterClassId, RegisterId, Sequence, SequenceRole, Spellings, Statics, StepPort, Type, few,
+};
 
 use crate::ir::{Function, Inst, Location, Place};
 use crate::{Error, Result};
@@ -108,8 +110,8 @@ impl Instruction {
         inst
     }
 
-    /// The op's template, filled in.
-    pub fn text(&self, description: &Description) -> Option<Datum> {
+    /// Appends the op's template, filled in.
+    pub fn append_to(&self, text: &mut String, description: &Description, spellings: &Spellings) -> Option<()> {
         let op = &description.ops[self.op];
         let mut statics = Statics::default();
         for (port, &(register, ty)) in op.signature.ports().zip(self.operands.iter().chain(&self.results)) {
@@ -121,12 +123,12 @@ impl Instruction {
         for (immediate, datum) in op.signature.immediates.iter().zip(&self.immediates) {
             statics.set(immediate.slot, datum.clone());
         }
-        op.asm.as_ref()?.evaluate(description, &statics)
+        op.asm.as_ref()?.append_to(text, description, &statics, spellings)
     }
 }
 
 fn types(registers: &[Typed]) -> SmallVec<[Type; 3]> {
-    registers.iter().map(|&(_, ty)| ty).collect()
+    few(registers.iter().map(|&(_, ty)| ty))
 }
 
 /// The types, narrowest first, that the `spill` sequences move in each class. Any value moves as one of them.

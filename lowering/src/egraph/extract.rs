@@ -91,7 +91,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
         let class = self.ways.of(class);
         let depth = |site: Site| self.ways.skeleton.sites.loop_depth(site);
         let depth = depth(class.ready[way]).min(class.due.map_or(u32::MAX, depth));
-        LOOP_WEIGHT.pow(depth.min(MAX_LOOP_DEPTH))
+        1 << (LOOP_WEIGHT.ilog2() * depth.min(MAX_LOOP_DEPTH))
     }
 
     #[inline]
@@ -154,7 +154,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
 
     /// A value that each of its readers could absorb looks free to each, as long as the others keep it.
     fn do_without(&mut self) {
-        let mut readers = vec![SmallVec::<[Id; 4]>::new(); self.choices.len()];
+        let mut readers = self.choices.iter().map(|_| SmallVec::<[Id; 4]>::new()).collect_vec();
         for &class in self.ways.order.iter().filter(|&&class| self.is_needed(class)) {
             self.chosen(class).classes().for_each(|operand| readers[usize::from(operand)].push(class));
         }
@@ -193,7 +193,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
         self.settle_on(class, way);
         self.cost += self.own_cost(class);
         for (way, add) in [(way, true), (old, false)].into_iter().filter(|_| is_needed) {
-            self.pending.extend_from_slice(&self.ways.of(class).ways[way].operands);
+            self.ways.of(class).ways[way].operands.iter().for_each(|&read| self.pending.push(read));
             self.count(add);
         }
     }
@@ -231,7 +231,7 @@ impl<'a, 'd> Extraction<'a, 'd> {
             let (moves, mut change) = (step(&mut choice.reads[at].1), 0);
             if step(&mut choice.readers) {
                 change += choice.cost;
-                self.pending.extend_from_slice(&self.ways.of(class).ways[choice.way].operands);
+                self.ways.of(class).ways[choice.way].operands.iter().for_each(|&read| self.pending.push(read));
             }
             change += if moves { self.transfer_cost((class, wanted)) } else { 0 };
             self.cost = if add { self.cost + change } else { self.cost - change };

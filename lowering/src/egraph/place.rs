@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 use tdgen::graph::{Id, Site};
-use tdgen::model::Type;
+use tdgen::model::{Type, few};
 
 use super::extract::Extraction;
 use super::sites::Sites;
@@ -156,8 +156,7 @@ impl Emitter<'_, '_> {
     fn emit_one(&mut self, class: Id, block: Block, location: &Location) -> SmallVec<[Value; 1]> {
         let (ways, way) = (&self.extraction.ways, self.extraction.chosen(class));
         let values = |class: Id| self.emitted[usize::from(class)].as_deref().unwrap_or_default();
-        let operands: SmallVec<[Value; 4]> =
-            way.classes().filter_map(|operand| values(operand).first().copied()).collect();
+        let operands: SmallVec<[Value; 4]> = few(way.classes().filter_map(|operand| values(operand).first().copied()));
         let (instruction, result) = match &way.kind {
             Kind::Given(value) => return [*value].into(),
             Kind::Same => return SmallVec::from_slice(&operands),
@@ -169,7 +168,7 @@ impl Emitter<'_, '_> {
         let types: &[Type] = &instruction.results;
         let mut inst: Inst =
             self.function.make_inst(instruction.op, &operands, &instruction.immediates, types, location);
-        let values = inst.results.iter().skip(result).copied().collect();
+        let values = few(inst.results.iter().skip(result).copied());
         if let Some(site) = way.site.filter(|_| types.is_empty()) {
             inst.results.extend_from_slice(ways.skeleton.opaque_results(ways.graph.description(), site));
         }

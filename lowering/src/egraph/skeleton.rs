@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::graph::{Graph, Id, RuleSet, Site};
-use tdgen::model::{CoreOp, Type};
+use tdgen::model::{CoreOp, Type, few};
 
 use super::sites::Sites;
 use crate::ir::{Function, Inst, Location, Value};
@@ -31,7 +31,7 @@ impl<'f> Skeleton<'f> {
         let sites = Sites::new(description, function);
         let order = sites.cfg.order.clone();
         let mut skeleton =
-            Skeleton { function, sites, roots: Vec::new(), values: SecondaryMap::new(), origins: Vec::new() };
+            Skeleton { function, sites, roots: Vec::new(), values: function.value_map(), origins: Vec::new() };
         for block in order {
             let start = skeleton.sites.start(block);
             skeleton.add_opaque(&mut graph, &function.blocks[block].parameters, start);
@@ -54,7 +54,7 @@ impl<'f> Skeleton<'f> {
 
     fn add_inst(&mut self, graph: &mut Graph, inst: &Inst, site: Site, memory: &mut KnownMemory, refines: bool) {
         let op = &graph.description().ops[inst.op];
-        let operands: SmallVec<[Id; 3]> = inst.operands.iter().map(|&value| graph.find(self.class(value))).collect();
+        let operands: SmallVec<[Id; 3]> = few(inst.operands.iter().map(|&value| graph.find(self.class(value))));
         let result = Skeleton::sole_result(graph.description(), inst);
         let ty = result.map(|value| self.function.values[value]);
         let pinned = Some(site).filter(|_| !op.effects.is_pure() || result.is_none());

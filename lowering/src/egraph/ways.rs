@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::graph::{Graph, Head, Id, Node, Site};
-use tdgen::model::{RegisterClassId, Search};
+use tdgen::model::{RegisterClassId, Search, few};
 use tdgen::selection::Instruction;
 
 use super::Skeleton;
@@ -37,14 +37,14 @@ pub enum Kind {
 
 impl Way {
     /// A way that does not care about registers.
+    #[inline]
     pub fn new(instruction: Instruction, result: usize, cost: u32) -> Way {
-        let mut operands = SmallVec::new();
-        instruction.operands.iter().for_each(|&operand| operands.push((operand, None)));
+        let operands = few(instruction.operands.iter().map(|&operand| (operand, None)));
         Way { kind: Kind::Compute(instruction, result), operands, register_class: None, site: None, cost }
     }
 
     pub(super) fn free(kind: Kind, operand: Option<Id>, site: Option<Site>) -> Way {
-        let operands = operand.map(|operand| (operand, None)).into_iter().collect();
+        let operands = few(operand.map(|operand| (operand, None)));
         Way { kind, operands, register_class: None, site, cost: 0 }
     }
 
@@ -180,7 +180,8 @@ impl<'a, 'd> Ways<'a, 'd> {
                 self.at(class).ways.reserve_exact(found.len());
                 self.at(class).ways.append(&mut found);
             }
-            self.of(class).ways.iter().for_each(|way| pending.extend(way.classes()));
+            let read = self.of(class).ways.iter().flat_map(Way::classes);
+            read.filter(|&operand| self.of(operand).rank != usize::MAX).for_each(|operand| pending.push(operand));
         }
     }
 

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{Builder, CoreOp, Datum, Environment, IllTyped, OpId, Type};
+use tdgen::model::{Builder, CoreOp, Datum, Environment, IllTyped, OpId, Type, few};
 
 use super::{Function, Inst, Value};
 
@@ -61,13 +61,15 @@ pub struct Addresses<'d> {
 impl<'d> Addresses<'d> {
     /// Finds most when definitions come before their uses.
     pub fn new(description: &'d Description, function: &Function) -> Self {
-        let mut addresses = Addresses { description, terms: SecondaryMap::new() };
+        let mut addresses = Addresses { description, terms: function.value_map() };
         let may_be_address =
             |&value: &Value| function.values[value].is_pointer() || function.values[value] == Type::I64;
         for inst in function.insts().filter(|inst| inst.results.iter().any(may_be_address)) {
-            let Some((_, terms)) = addresses.trace(function, inst) else { continue };
-            for (&result, (_, term)) in inst.results.iter().zip(terms).filter(|(_, it)| !matches!(it.1, Term::Other)) {
-                addresses.terms[result] = Some(term);
+            let terms = addresses.trace(function, inst, &mut Tracer { description, found: None });
+            for (&result, &(_, term)) in inst.results.iter().zip(terms.as_deref().unwrap_or_default()) {
+                if !matches!(term, Term::Other) {
+                    addresses.terms[result] = Some(term);
+                }
             }
         }
         addresses
@@ -87,32 +89,35 @@ impl<'d> Addresses<'d> {
     }
 
     /// `None` if it may touch any memory, or does more to it than plain loads and stores do.
-    pub fn accesses(&self, function: &Function, inst: &Inst) -> Option<SmallVec<[Access; 2]>> {
+    #[inline]
+    pub fn accesses(&self, function: &Function, inst: &Inst) -> Found {
         let effects = self.description.ops[inst.op].effects;
         if !effects.reads && !effects.is_observable() {
             return Some(SmallVec::new());
         }
-        let accesses = self.trace(function, inst)?.0?;
+        let mut tracer = Tracer { description: self.description, found: Some(SmallVec::new()) };
+        self.trace(function, inst, &mut tracer)?;
+        let accesses = tracer.found?;
         let is_all = |writes: bool| accesses.iter().any(|access| access.writes == writes);
         (!effects.convergent && is_all(true) == effects.writes && is_all(false) == effects.reads).then_some(accesses)
     }
 
-    fn trace(&self, function: &Function, inst: &Inst) -> Option<(Found, Results)> {
+    #[inline]
+    fn trace(&self, function: &Function, inst: &Inst, tracer: &mut Tracer) -> Option<Results> {
         let (description, op) = (self.description, &self.description.ops[inst.op]);
-        let term = |&base: &Value| (function.values[base], self.terms[base].unwrap_or(Term::At(self.of(base))));
-        let operands: SmallVec<[(Type, Term); 3]> = inst.operands.iter().map(term).collect();
-        let mut tracer = Tracer { description, found: Some(SmallVec::new()) };
-        let results = match op.meaning.as_ref().filter(|_| op.asm.is_some()) {
+        let term =
+            |&base: &Value| (function.values[base], self.terms[base].unwrap_or(Term::At(Address { base, offset: 0 })));
+        let operands: SmallVec<[(Type, Term); 3]> = few(inst.operands.iter().map(term));
+        match op.asm.as_ref().and(op.meaning.as_ref()) {
             Some(meaning) => {
                 let environment = Environment::new(function.bind(description, inst)?, &operands);
-                meaning.instantiate(description, environment, &mut tracer).ok()?
+                meaning.instantiate(description, environment, tracer).ok()
             }
             None => {
                 let ty = inst.results.first().map(|&result| function.values[result]);
-                tracer.build(inst.op, &operands, &inst.immediates, ty).ok()?.into_iter().collect()
+                Some(few(tracer.build(inst.op, &operands, &inst.immediates, ty).ok()?))
             }
-        };
-        Some((tracer.found, results))
+        }
     }
 }
 
@@ -137,6 +142,7 @@ impl Builder for Tracer<'_> {
     type Value = (Type, Term);
     type Error = IllTyped;
 
+    #[inline]
     fn build(
         &mut self,
         op: OpId,

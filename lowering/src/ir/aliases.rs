@@ -29,7 +29,7 @@ pub struct Aliases<'d> {
     pub addresses: Addresses<'d>,
     objects: SecondaryMap<Value, Option<Object>>,
     unaliased: Vec<Value>,
-    /// The slots and parameters to which an `Unknown` pointer may point.
+    /// The slots and unaliased parameters to which an `Unknown` pointer may point.
     escaped: EntitySet<Value>,
     /// Parameters that are taken not to overlap each other, and the pairs for which that decided an answer.
     assumed: Vec<Value>,
@@ -40,7 +40,7 @@ impl<'d> Aliases<'d> {
     pub fn new(description: &'d Description, function: &Function) -> Self {
         let parameters = &function.blocks[Block::ENTRY].parameters;
         let unaliased = function.unaliased.iter().filter_map(|&at| parameters.get(at).copied()).collect();
-        let (objects, escaped, assumed, relied_on) = Default::default();
+        let (objects, (escaped, assumed, relied_on)) = (function.value_map(), Default::default());
         let addresses = Addresses::new(description, function);
         let mut aliases = Aliases { addresses, objects, unaliased, escaped, assumed, relied_on };
         parameters.iter().for_each(|&it| aliases.objects[it] = Some(Object::Parameter(it)));
@@ -49,7 +49,9 @@ impl<'d> Aliases<'d> {
             passed.for_each(|&parameter| aliases.objects[parameter] = Some(Object::Unknown));
             aliases.find_objects(description, function);
         }
-        aliases.find_escapes(description, function);
+        if !aliases.unaliased.is_empty() || function.insts().any(|inst| description.is(inst.op, CoreOp::Slot)) {
+            aliases.find_escapes(description, function);
+        }
         aliases
     }
 
@@ -59,8 +61,8 @@ impl<'d> Aliases<'d> {
     }
 
     /// The pairs of assumed parameters that `may_overlap` has told apart.
-    pub fn relied_on(self) -> BTreeSet<(Value, Value)> {
-        self.relied_on.into_inner()
+    pub fn take_relied_on(&self) -> BTreeSet<(Value, Value)> {
+        self.relied_on.take()
     }
 
     pub fn object(&self, pointer: Value) -> Object {

@@ -64,7 +64,8 @@ impl Cfg {
 
     /// Where it has the choice, a branch's first target comes before its second.
     pub fn reverse_postorder(function: &Function) -> Vec<Block> {
-        let mut seen = SecondaryMap::<Block, bool>::with_capacity(function.blocks.len());
+        let mut seen = SecondaryMap::<Block, bool>::new();
+        seen.resize(function.blocks.len());
         let mut order = Vec::with_capacity(function.blocks.len());
         let successors = |block: Block| function.blocks[block].terminator.edges().iter();
         let mut stack = vec![(Block::ENTRY, successors(Block::ENTRY))];

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
-use tdgen::model::{CoreOp, Datum, Type};
+use tdgen::model::{CoreOp, Datum, Type, few};
 use tdgen::{Description, semantics};
 
 use super::{Function, Inst, Value};
@@ -12,7 +12,7 @@ pub struct Constants(SecondaryMap<Value, Option<i128>>);
 impl Constants {
     /// Finds most when definitions come before their uses.
     pub fn new(description: &Description, function: &Function) -> Constants {
-        let mut constants = Constants(SecondaryMap::with_capacity(function.values.len()));
+        let mut constants = Constants(function.value_map());
         function.insts().for_each(|inst| constants.fold(description, function, inst));
         constants
     }
@@ -36,9 +36,9 @@ impl Constants {
         if description.is(inst.op, CoreOp::Const) {
             return Some(ty.signed(inst.immediates.first()?.int()?));
         }
-        let known = inst.operands.iter().map(|&it| Some((function.values[it], Datum::Int(self.0[it]?))));
-        let known: SmallVec<[(Type, Datum); 3]> = known.collect::<Option<_>>()?;
-        let known: SmallVec<[(Type, &Datum); 3]> = known.iter().map(|(ty, datum)| (*ty, datum)).collect();
+        let known = inst.operands.iter().filter_map(|&it| Some((function.values[it], Datum::Int(self.0[it]?))));
+        let known: SmallVec<[(Type, Datum); 3]> = few(known);
+        let known: SmallVec<[(Type, &Datum); 3]> = few(known.iter().map(|(ty, datum)| (*ty, datum)));
         semantics::fold(description, inst.op, &known, &inst.immediates, ty)?.int()
     }
 }

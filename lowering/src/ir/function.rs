@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{CoreOp, Datum, OpId, Statics, Type};
+use tdgen::model::{CoreOp, Datum, OpId, Statics, Type, few, few_cloned};
 
 use super::{Argument, Kernel, Linkage, Location, Place, Signature, Visibility};
 
@@ -56,7 +56,7 @@ pub struct BlockData {
     pub location: Location,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Inst {
     pub op: OpId,
     pub operands: SmallVec<[Value; 3]>,
@@ -82,6 +82,19 @@ pub enum Terminator {
     Return(Vec<Value>),
     #[default]
     Unreachable,
+}
+
+impl Clone for Inst {
+    fn clone(&self) -> Inst {
+        Inst {
+            op: self.op,
+            operands: few_cloned(&self.operands),
+            immediates: few_cloned(&self.immediates),
+            results: few_cloned(&self.results),
+            places: few_cloned(&self.places),
+            location: self.location.clone(),
+        }
+    }
 }
 
 impl Edge {
@@ -221,7 +234,14 @@ impl Function {
     }
 
     pub fn types(&self, values: &[Value]) -> SmallVec<[Type; 3]> {
-        values.iter().map(|&value| self.values[value]).collect()
+        few(values.iter().map(|&value| self.values[value]))
+    }
+
+    /// An entry for each value. A map that has to grow to that takes several times as long.
+    pub fn value_map<T: Clone + Default>(&self) -> SecondaryMap<Value, T> {
+        let mut map = SecondaryMap::new();
+        map.resize(self.values.len());
+        map
     }
 
     pub fn add_block(&mut self, parameters: &[Type]) -> Block {
@@ -240,9 +260,9 @@ impl Function {
     ) -> Inst {
         Inst {
             op,
-            operands: operands.into(),
-            immediates: immediates.into(),
-            results: results.iter().map(|&ty| self.values.push(ty)).collect(),
+            operands: few_cloned(operands),
+            immediates: few_cloned(immediates),
+            results: few(results.iter().map(|&ty| self.values.push(ty))),
             places: SmallVec::new(),
             location: location.clone(),
         }

@@ -31,9 +31,8 @@ impl Function {
 
     /// Numbers the values in the order of their definitions, so that no later stage sees how they came to be.
     pub fn renumber_values(&mut self) {
-        let old = mem::take(&mut self.values);
+        let (mut renamed, old) = (self.value_map::<Option<_>>(), mem::take(&mut self.values));
         self.values.reserve(old.len());
-        let mut renamed = SecondaryMap::<_, Option<_>>::with_capacity(old.len());
         for block in self.blocks.values_mut() {
             for value in block.parameters.iter_mut().chain(block.insts.iter_mut().flat_map(|inst| &mut inst.results)) {
                 *value = *renamed[*value].insert(self.values.push(old[*value]));

@@ -1,7 +1,6 @@
 //! Removes what no effect, branch or result depends on.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
-use smallvec::SmallVec;
+use cranelift_entity::EntitySet;
 use tdgen::Description;
 
 use super::{Block, Function, Inst, Terminator, Value};
@@ -10,12 +9,14 @@ impl Function {
     /// Removes instructions and block parameters, also those that only feed each other around a loop.
     pub fn remove_unused(&mut self, description: &Description) {
         let must_run = |inst: &Inst| description.ops[inst.op].effects.is_observable();
-        let mut inputs = SecondaryMap::<Value, SmallVec<[Value; 3]>>::with_capacity(self.values.len());
+        let (mut operands, mut arguments) = (self.value_map::<&[Value]>(), Vec::new());
         let mut pending: Vec<Value> = self.blocks.get(Block::ENTRY).map(|it| it.parameters.clone()).unwrap_or_default();
         for block in self.blocks.values() {
             for inst in &block.insts {
-                inst.results.iter().for_each(|&result| inputs[result] = inst.operands.clone());
-                pending.extend(inst.operands.iter().filter(|_| must_run(inst)));
+                inst.results.iter().for_each(|&result| operands[result] = &inst.operands);
+                if must_run(inst) {
+                    pending.extend_from_slice(&inst.operands);
+                }
             }
             match &block.terminator {
                 Terminator::Branch(condition, _) => pending.push(*condition),
@@ -23,17 +24,25 @@ impl Function {
                 Terminator::Jump(_) | Terminator::Unreachable => {}
             }
             for edge in block.terminator.edges() {
-                let parameters = &self.blocks[edge.block].parameters;
-                parameters
-                    .iter()
-                    .zip(&edge.arguments)
-                    .for_each(|(&parameter, &argument)| inputs[parameter].push(argument));
+                arguments
+                    .extend(self.blocks[edge.block].parameters.iter().copied().zip(edge.arguments.iter().copied()));
             }
+        }
+        arguments.sort_unstable();
+        let (parameters, arguments): (Vec<Value>, Vec<Value>) = arguments.into_iter().unzip();
+        let mut passed = self.value_map::<(u32, u32)>();
+        for (&parameter, at) in parameters.iter().zip(0..) {
+            let (first, count) = passed[parameter];
+            passed[parameter] = (if count == 0 { at } else { first }, count + 1);
         }
         let mut used = EntitySet::with_capacity(self.values.len());
         while let Some(value) = pending.pop() {
             if used.insert(value) {
-                pending.extend(&inputs[value]);
+                let (first, count) = passed[value];
+                operands[value]
+                    .iter()
+                    .chain(&arguments[first as usize..][..count as usize])
+                    .for_each(|&it| pending.push(it));
             }
         }
         for block in self.blocks.values_mut() {
@@ -44,6 +53,9 @@ impl Function {
 
     /// Removes the other block parameters, with their arguments.
     pub fn retain_parameters(&mut self, keep: impl Fn(Value) -> bool) {
+        if self.blocks.values().flat_map(|block| &block.parameters).all(|&parameter| keep(parameter)) {
+            return;
+        }
         let kept: Vec<Vec<bool>> =
             self.blocks.values().map(|it| it.parameters.iter().map(|&it| keep(it)).collect()).collect();
         for block in self.blocks.values_mut() {

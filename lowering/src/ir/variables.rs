@@ -44,7 +44,7 @@ impl Function {
     /// Gives each definition of a variable a value of its own, with parameters where they meet. Sorts the blocks.
     pub fn restore_ssa(&mut self, description: &Description) {
         self.sort_blocks();
-        let mut definitions = SecondaryMap::<Value, u32>::with_capacity(self.values.len());
+        let mut definitions = self.value_map::<u32>();
         self.blocks.values().flat_map(BlockData::definitions).for_each(|value| definitions[value] += 1);
         let is_variable = |value: Value| definitions[value] > 1;
         let (entries, at_start, at_end, unfed) = Default::default();

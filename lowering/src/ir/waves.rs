@@ -31,7 +31,7 @@ use super::{Block, Function, Value};
 impl Function {
     /// For a selected function. `None` for a branch's `i1`, and for a type that no register holds.
     pub fn register_classes(&self, description: &Description) -> SecondaryMap<Value, Option<RegisterClassId>> {
-        let mut classes = SecondaryMap::<Value, Option<RegisterClassId>>::new();
+        let mut classes = self.value_map::<Option<RegisterClassId>>();
         let mut undecided = Vec::new();
         for (block, data) in &self.blocks {
             for &value in &data.parameters {

@@ -1,8 +1,9 @@
 //! Finds the file, line and column in an MLIR location.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use mlir_sys::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,16 +13,14 @@ use crate::ir::Location;
 pub(super) struct Locations<'t> {
     input: Arc<String>,
     /// MLIR has no name for the text that it is given. In bytecode, a nameless file is some earlier input.
-    input_is_text: bool,
-    /// The lines of the input, if it is text.
-    lines: Vec<&'t [u8]>,
+    text: Option<&'t [u8]>,
+    line_starts: OnceCell<Vec<usize>>,
     files: RefCell<FxHashMap<usize, Arc<String>>>,
 }
 
 impl<'t> Locations<'t> {
     pub fn new(input: &str, text: Option<&'t [u8]>) -> Self {
-        let lines = text.iter().flat_map(|text| text.split(|&byte| byte == b'\n')).collect();
-        Locations { input: Arc::new(input.to_owned()), input_is_text: text.is_some(), lines, files: RefCell::default() }
+        Locations { input: Arc::new(input.to_owned()), text, line_starts: OnceCell::new(), files: RefCell::default() }
     }
 
     /// MLIR drops the names of values, so it is the location's own name, or the `%name` that the text has there.
@@ -31,7 +30,11 @@ impl<'t> Locations<'t> {
         if let Some(name) = name {
             return Some(name.to_string());
         }
-        let line = self.lines.get((*line as usize).checked_sub(1)?).filter(|_| file.as_ref() == Some(&self.input))?;
+        let text = self.text.filter(|_| file.as_ref() == Some(&self.input))?;
+        let later_starts = text.iter().positions(|&byte| byte == b'\n').map(|end| end + 1);
+        let starts = self.line_starts.get_or_init(|| [0].into_iter().chain(later_starts).collect());
+        let (line, next) = (*starts.get((*line as usize).checked_sub(1)?)?, starts.get(*line as usize));
+        let line = &text[line..next.map_or(text.len(), |next| next - 1)];
         let (before, after) = line.split_at_checked((*column as usize).checked_sub(1)?)?;
         let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || b"$._-".contains(byte);
         let named = after.strip_prefix(b"%").or_else(|| {
@@ -74,7 +77,7 @@ impl<'t> Locations<'t> {
             }
             let name = mlirLocationFileLineColRangeGetFilename(location);
             let file = || match bytes(mlirIdentifierStr(name)) {
-                b"" | b"-" if self.input_is_text => self.input.clone(),
+                b"" | b"-" if self.text.is_some() => self.input.clone(),
                 name => Arc::new(String::from_utf8_lossy(name).into_owned()),
             };
             let file = self.files.borrow_mut().entry(name.ptr as usize).or_insert_with(file).clone();

@@ -6,7 +6,7 @@ use crate::model::{Container, Datum, Description, Expr, RegisterClassId, Statics
 pub fn class(description: &Description, id: RegisterClassId, place: &Place) -> Outcome<()> {
     let class = &description.register_classes[id];
     for &register in class.members.first().into_iter().chain(class.members.last()) {
-        for &ty in &class.types {
+        for &ty in class.types.iter() {
             let text = Expr::Text(vec![Expr::Literal(Datum::Register(register, ty))]);
             if text.evaluate(description, &Statics::default()).is_none() {
                 let (register, ty) = (&description.registers[register].name, description.type_name(ty));

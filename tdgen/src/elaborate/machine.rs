@@ -20,7 +20,7 @@ impl Elaborator<'_> {
         let class = self.description.register_classes.push(RegisterClass {
             name: name.text.to_string(),
             members: Vec::new(),
-            types: Vec::new(),
+            types: Default::default(),
             spelling: None,
             copyable: true,
             dwarf: None,
@@ -59,7 +59,7 @@ impl Elaborator<'_> {
         let defined = &mut self.description.register_classes[class];
         (defined.constraints, defined.operand) = (constraints, operand);
         (defined.width, defined.alignment, defined.per_lane, defined.masks_in) = (width, alignment, per_lane, masks_in);
-        (defined.types, defined.spelling, defined.copyable, defined.dwarf) = (types, spelling, copyable, dwarf);
+        (defined.types, defined.spelling, defined.copyable, defined.dwarf) = (types.into(), spelling, copyable, dwarf);
         for register in reserved {
             let register = &mut self.description.registers[register];
             if register.class != class {

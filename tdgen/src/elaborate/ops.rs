@@ -98,7 +98,7 @@ impl Elaborator<'_> {
             optional: false,
             forms: Default::default(),
             requires: FeatureSet::default(),
-            cost: 10,
+            cost: Op::USUAL_COST,
             latency: 1,
             size: 4,
             reach: None,

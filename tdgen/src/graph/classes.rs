@@ -7,13 +7,12 @@ use smallvec::SmallVec;
 use super::labels::{ImmediatesId, Typed, Typing};
 use super::node::Ops;
 use super::{Facts, Graph, Head, Id, Node};
-use crate::model::{CoreOp, Datum, Type};
+use crate::model::{CoreOp, Datum, Type, few, few_cloned};
 
 pub(super) struct Class {
     /// The `const` of a constant class is the first.
     pub nodes: SmallVec<[Node; 1]>,
     pub users: SmallVec<[Id; 4]>,
-    pub ops: Ops,
     /// What it has gained since the rules last ran.
     pub news: Ops,
     pub facts: Facts,
@@ -27,7 +26,7 @@ fn key(node: &Node) -> Key {
         Head::Opaque(key) => key,
         Head::Op(_) => node.site.map_or(u32::MAX, |site| site.0),
     };
-    (node.typing, node.immediates, mark, SmallVec::from_slice(&node.operands))
+    (node.typing, node.immediates, mark, few_cloned(&node.operands))
 }
 
 impl Graph<'_> {
@@ -53,13 +52,14 @@ impl Graph<'_> {
             let constant = self.immediates(&node).first().filter(|_| is_constant).cloned();
             let (facts, nodes, users) =
                 (Facts { ty: node.ty, constant, age: own, range }, SmallVec::new(), SmallVec::new());
-            self.classes.push(Class { nodes, users, ops, news: Ops::NONE, facts });
+            self.classes.push(Class { nodes, users, news: Ops::NONE, facts });
             self.leaders.push(id);
+            self.ops.push(ops);
             self.trace.iter_mut().for_each(|trace| trace.nodes.push(node.clone()));
         }
         let class = &mut self.classes[usize::from(id)];
         class.nodes.push(node);
-        class.ops |= ops;
+        self.ops[usize::from(id)] |= ops;
         if class.facts.narrow(range) {
             self.tell_users(id);
         }
@@ -125,10 +125,10 @@ impl Graph<'_> {
         }
         kept.facts.age = kept.facts.age.min(gone.facts.age);
         kept.nodes.append(&mut gone.nodes);
-        kept.ops |= gone.ops;
         self.stale.extend(&gone.users);
         kept.users.append(&mut gone.users);
-        let ops = gone.ops;
+        let ops = self.ops[usize::from(absorbed)];
+        self.ops[usize::from(id)] |= ops;
         self.announce(id, ops);
         if has_learned {
             self.tell_users(id);
@@ -194,9 +194,9 @@ impl Graph<'_> {
 
     pub(super) fn labelled(&mut self, head: Head, operands: &[Id], immediates: &[Datum], ty: Option<Type>) -> Node {
         let op = if let Head::Op(op) = head { Some(op) } else { None };
-        let types = operands.iter().map(|&operand| self.facts(operand).ty).collect();
+        let types = few(operands.iter().map(|&operand| self.facts(operand).ty));
         let typing = self.labels.typing(Typed { op, result: ty, operands: types });
-        let (immediates, operands) = (self.labels.intern(immediates), SmallVec::from_slice(operands));
+        let (immediates, operands) = (self.labels.intern(immediates), few_cloned(operands));
         Node { head, ty, site: None, operands, typing, immediates, is_fresh: true }
     }
 }

@@ -12,7 +12,7 @@ use super::catalog::{EntryId, Purpose};
 use super::node::Ops;
 use super::shape::{Apply, Shape, Step};
 use super::{Graph, Head, Id, Node, Site};
-use crate::model::{CoreOp, Fact, Term, Type, ValueSlot};
+use crate::model::{CoreOp, Fact, OpId, Term, Type, ValueSlot, few_cloned};
 
 /// Stops a pattern from trying every member of a large class at every level.
 const MAX_STEPS: u32 = 2_000;
@@ -40,18 +40,27 @@ enum Goal {
     },
 }
 
+/// The match so far. One matcher hands its room on to the next.
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// For each step.
+    goals: Vec<Goal>,
+    values: Vec<Option<Id>>,
+    /// The slots of `values` in the order in which they were bound.
+    bound: Vec<usize>,
+    sites: Vec<Site>,
+}
+
 pub(super) struct Matcher<'a, 'd> {
-    graph: &'a Graph<'d>,
-    automaton: RefMut<'a, Automaton<'d>>,
+    pub graph: &'a Graph<'d>,
+    pub automaton: RefMut<'a, Automaton<'d>>,
     steps: &'a [Step<'d>],
     is_instruction: bool,
-    /// For each step.
-    goals: SmallVec<[Goal; 16]>,
-    values: SmallVec<[Option<Id>; 4]>,
-    sites: SmallVec<[Site; 2]>,
+    avoids: Option<(usize, OpId)>,
+    own: Scratch,
     entry: EntryId,
     fuel: u32,
-    found: &'a mut Vec<Match>,
+    pub found: &'a mut Vec<Match>,
 }
 
 impl<'d> Graph<'d> {
@@ -71,12 +80,12 @@ impl<'d> Graph<'d> {
         let mut matcher = Matcher::new(self, found);
         let goal = Goal::Class { class: self.find(class), is_address: false, is_typed: false };
         let run = |matcher: &mut Matcher<'_, 'd>, state| {
-            matcher.goals[0] = goal;
+            matcher.own.goals[0] = goal;
             matcher.step(0, state);
         };
         if let Some(earlier) = earlier {
-            (matcher.values, matcher.sites) =
-                (SmallVec::from_slice(&earlier.values), SmallVec::from_slice(&earlier.sites));
+            matcher.own.values.extend_from_slice(&earlier.values);
+            matcher.own.sites.extend_from_slice(&earlier.sites);
             matcher.begin(entry, self.catalog.shape(entry));
             return run(&mut matcher, earlier.state);
         }
@@ -89,7 +98,9 @@ impl<'d> Graph<'d> {
 
     /// The immediates and result types of the instruction that has matched, if it is allowed to have them.
     pub(crate) fn particulars(&self, found: &Match) -> Option<Particulars> {
-        self.automaton.borrow_mut().particulars(self.description, found.state).cloned()
+        let mut automaton = self.automaton.borrow_mut();
+        let (immediates, results) = automaton.particulars(self.description, found.state)?;
+        Some((few_cloned(immediates), few_cloned(results)))
     }
 
     /// The type of a term of the pattern that has matched, if that is known by now.
@@ -97,16 +108,31 @@ impl<'d> Graph<'d> {
         term.ty()?.ty(self.description, &self.automaton.borrow().states[found.state].binding.statics)
     }
 
+    /// The base and offset at which one entry must find its access, if the match of `earlier` outputs fixes them.
+    pub(crate) fn address_after(&self, entry: EntryId, earlier: &Match) -> Option<(Id, i128)> {
+        let [Step::Apply(access), Step::Apply(sum), Step::Value { slot, .. }, ..] =
+            &self.catalog.shape(entry).steps[..]
+        else {
+            return None;
+        };
+        let statics = &self.automaton.borrow().states[earlier.state].binding.statics;
+        let distance = sum.offset.filter(|_| access.is_access)?.evaluate(self.description, statics)?.int()?;
+        let (base, offset) = self.base_and_offset((*earlier.values.get(*slot)?)?);
+        Some((base, offset.wrapping_add(distance)))
+    }
+
     fn ops_below(&self, node: &Node) -> Ops {
-        node.operands.iter().fold(Ops::NONE, |ops, &operand| ops | self.class(operand).ops)
+        node.operands.iter().fold(Ops::NONE, |ops, &operand| ops | self.ops[usize::from(self.find(operand))])
     }
 }
 
 impl<'a, 'd> Matcher<'a, 'd> {
     pub fn new(graph: &'a Graph<'d>, found: &'a mut Vec<Match>) -> Self {
-        let (automaton, entry) = (graph.automaton.borrow_mut(), EntryId::from_u32(0));
-        let (goals, values, sites) = ([Goal::Skipped; 16].into(), [None; 4].into(), SmallVec::new());
-        Matcher { graph, automaton, steps: &[], is_instruction: false, goals, values, sites, entry, fuel: 0, found }
+        let (mut automaton, entry) = (graph.automaton.borrow_mut(), EntryId::from_u32(0));
+        let mut own = std::mem::take(&mut automaton.scratch);
+        own.values.clear();
+        own.sites.clear();
+        Matcher { graph, automaton, steps: &[], is_instruction: false, avoids: None, own, entry, fuel: 0, found }
     }
 
     pub fn found(&self) -> usize {
@@ -127,62 +153,82 @@ impl<'a, 'd> Matcher<'a, 'd> {
         }
     }
 
+    #[inline]
     fn begin(&mut self, entry: EntryId, shape: &'a Shape<'d>) {
-        self.is_instruction = shape.rule.is_none();
+        (self.is_instruction, self.avoids) = (shape.rule.is_none(), shape.avoids);
         (self.entry, self.steps, self.fuel) = (entry, &shape.steps, MAX_STEPS);
-        if self.goals.len() < shape.steps.len() {
-            self.goals.resize(shape.steps.len(), Goal::Skipped);
+        if self.own.goals.len() < shape.steps.len() {
+            self.own.goals.resize(shape.steps.len(), Goal::Skipped);
         }
-        while self.values.len() < shape.values {
-            self.values.push(None);
+        while self.own.values.len() < shape.values {
+            self.own.values.push(None);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn see(&mut self, at: usize, state: StateId, seen: Seen) -> Option<StateId> {
         self.automaton.advance(self.graph.description, &self.graph.labels, (state, &self.steps[at]), seen)
     }
 
     /// Matches the steps from `at` on, in every way.
     fn step(&mut self, at: usize, state: StateId) {
-        let Some(fuel) = self.fuel.checked_sub(1) else { return };
-        self.fuel = fuel;
-        let Some(step) = self.steps.get(at) else { return self.finish(state) };
-        match (step, self.goals[at]) {
-            (Step::Apply(apply), Goal::Skipped) => self.step(apply.end, state),
-            (_, Goal::Skipped) => self.step(at + 1, state),
-            (&Step::Value { slot, .. }, Goal::Class { class, is_typed, .. }) => match self.values[slot] {
-                Some(bound) if bound == class => self.step(at + 1, state),
-                Some(_) => {}
-                None => {
-                    let mut typed = || self.see(at, state, Seen::Value(self.graph.nodes(class).first()?.typing));
-                    let Some(state) = (if is_typed { Some(state) } else { typed() }) else { return };
-                    self.values[slot] = Some(class);
-                    self.step(at + 1, state);
-                    self.values[slot] = None;
+        let bound = self.own.bound.len();
+        self.walk(at, state);
+        while self.own.bound.len() > bound
+            && let Some(slot) = self.own.bound.pop()
+        {
+            self.own.values[slot] = None;
+        }
+    }
+
+    /// Takes the steps that leave no choice, and then each choice of the next.
+    #[inline(always)]
+    fn walk(&mut self, mut at: usize, mut state: StateId) -> Option<()> {
+        loop {
+            self.fuel = self.fuel.checked_sub(1)?;
+            let Some(step) = self.steps.get(at) else { return self.finish(state) };
+            at = match (step, self.own.goals[at]) {
+                (Step::Apply(apply), Goal::Skipped) => apply.end,
+                (_, Goal::Skipped) => at + 1,
+                (&Step::Value { slot, .. }, Goal::Class { class, .. }) if let Some(bound) = self.own.values[slot] => {
+                    (bound == class).then_some(at + 1)?
                 }
-            },
-            (Step::Apply(apply), Goal::Class { class, is_address, .. }) => {
-                let is_offset = is_address && self.is_instruction && apply.offset.is_some();
-                if is_offset && self.offset(at, apply, class, state) {
-                    return;
+                (&Step::Value { slot, .. }, Goal::Class { class, is_typed, .. }) => {
+                    if !is_typed {
+                        state = self.see(at, state, Seen::Value(self.graph.nodes(class).first()?.typing))?;
+                    }
+                    self.own.values[slot] = Some(class);
+                    self.own.bound.push(slot);
+                    at + 1
                 }
-                if apply.is_optional {
-                    self.pass_down(at, apply, (class, is_address), state, Seen::Absent);
+                (Step::Apply(apply), Goal::Class { class, is_address, .. }) => {
+                    self.choose_node(at, apply, (class, is_address), state);
+                    return Some(());
                 }
-                let is_constant = apply.core == Some(CoreOp::Const);
-                let nodes = if is_constant { self.graph.useful_nodes(class) } else { self.graph.nodes(class) };
-                for node in nodes.iter().filter(|node| node.head == Head::Op(apply.op)) {
-                    self.apply(at, apply, node, state, false);
-                }
-            }
-            (Step::Lanes, _) => {}
+                (Step::Lanes, _) => return None,
+            };
+        }
+    }
+
+    #[inline(never)]
+    fn choose_node(&mut self, at: usize, apply: &Apply, (class, is_address): (Id, bool), state: StateId) {
+        let is_offset = is_address && self.is_instruction && apply.offset.is_some();
+        if is_offset && self.offset(at, apply, class, state) {
+            return;
+        }
+        if apply.is_optional {
+            self.pass_down(at, apply, (class, is_address), state, Seen::Absent);
+        }
+        let is_constant = apply.core == Some(CoreOp::Const);
+        let nodes = if is_constant { self.graph.useful_nodes(class) } else { self.graph.nodes(class) };
+        for node in nodes.iter().filter(|node| node.head == Head::Op(apply.op)) {
+            self.apply(at, apply, node, state, false);
         }
     }
 
     /// Matches `add(base, constant)` by arithmetic. Returns whether that settles the step.
     fn offset(&mut self, at: usize, apply: &Apply, class: Id, state: StateId) -> bool {
-        let bound = if let Step::Value { slot, .. } = self.steps[at + 1] { self.values[slot] } else { None };
+        let bound = if let Step::Value { slot, .. } = self.steps[at + 1] { self.own.values[slot] } else { None };
         let Some(bound) = bound else {
             self.pass_down(at, apply, (class, true), state, Seen::Offset(0));
             return false;
@@ -198,42 +244,42 @@ impl<'a, 'd> Matcher<'a, 'd> {
     /// Leaves the op out, so that its first operand has to match the class.
     fn pass_down(&mut self, at: usize, apply: &Apply, (class, is_address): (Id, bool), state: StateId, seen: Seen) {
         let Some(state) = self.see(at, state, seen).filter(|_| !apply.operands.is_empty()) else { return };
-        apply.operands.iter().for_each(|&(operand, _)| self.goals[operand] = Goal::Skipped);
-        self.goals[at + 1] = Goal::Class { class, is_address, is_typed: false };
+        apply.operands.iter().for_each(|&(operand, _)| self.own.goals[operand] = Goal::Skipped);
+        self.own.goals[at + 1] = Goal::Class { class, is_address, is_typed: false };
         self.step(at + 1, state);
     }
 
     fn apply(&mut self, at: usize, apply: &Apply, node: &Node, state: StateId, is_seen: bool) {
+        let operands = &node.operands[..];
         let attempt = |matcher: &mut Self, (a, b): (usize, usize), reading: Reading| {
             let graph = matcher.graph;
-            for (position, &(step, needed)) in apply.operands.iter().enumerate() {
-                let exchanged = if position == a {
-                    b
-                } else if position == b {
-                    a
-                } else {
-                    position
+            for (position, (&(step, needed), &operand)) in apply.operands.iter().zip(operands).enumerate() {
+                let operand = match position {
+                    _ if a == b => operand,
+                    _ if position == a => operands[b],
+                    _ if position == b => operands[a],
+                    _ => operand,
                 };
-                let class = graph.find(node.operands[exchanged]);
-                if !graph.class(class).ops.includes(needed) {
+                let class = graph.find(operand);
+                if needed != Ops::NONE && !graph.ops[usize::from(class)].includes(needed) {
                     return;
                 }
-                matcher.goals[step] =
-                    Goal::Class { class, is_address: apply.is_access && position == 0, is_typed: true };
+                let is_address = apply.is_access && position == 0;
+                matcher.own.goals[step] = Goal::Class { class, is_address, is_typed: true };
             }
             let seen = Seen::Node(node.typing, node.immediates, reading);
             if let Some(state) = if is_seen { Some(state) } else { matcher.see(at, state, seen) } {
                 matcher.step(at + 1, state);
             }
         };
-        if apply.operands.len() != node.operands.len() {
+        if apply.operands.len() != operands.len() {
             return;
         }
         if let Some(site) = node.site {
-            self.sites.push(site);
+            self.own.sites.push(site);
         }
         let found = self.found.len();
-        match (apply.core, &node.operands[..]) {
+        match (apply.core, operands) {
             (Some(CoreOp::Shuffle), [a, b]) if a == b => attempt(self, (0, 0), Reading::Wrapped),
             (Some(CoreOp::Shuffle), [_, _]) => {
                 attempt(self, (0, 0), Reading::Plain);
@@ -253,26 +299,36 @@ impl<'a, 'd> Matcher<'a, 'd> {
             }
         }
         if node.site.is_some() {
-            self.sites.pop();
+            self.own.sites.pop();
         }
     }
 
-    fn finish(&mut self, state: StateId) {
-        let graph = self.graph;
-        if let Some((slot, op)) = graph.catalog.shape(self.entry).avoids
-            && self.values[slot].is_some_and(|class| graph.nodes(class).iter().any(|node| node.op() == Some(op)))
+    #[inline(never)]
+    fn finish(&mut self, state: StateId) -> Option<()> {
+        let (graph, Scratch { values, sites, .. }) = (self.graph, &self.own);
+        if let Some((slot, op)) = self.avoids
+            && values[slot].is_some_and(|class| graph.nodes(class).iter().any(|node| node.op() == Some(op)))
         {
-            return;
+            return None;
         }
-        let facts = |fact: Fact, slot: ValueSlot| graph.facts((*self.values.get(slot.as_u32() as usize)?)?).get(fact);
-        let ended = match self.is_instruction {
-            true => self.automaton.end(graph.description, state),
-            false => self.automaton.states[state].binding.holds(graph.description, &facts).then_some(state),
+        let facts = |fact: Fact, slot: ValueSlot| graph.facts((*values.get(slot.as_u32() as usize)?)?).get(fact);
+        let state = match self.is_instruction {
+            true => self.automaton.end(graph.description, state)?,
+            false => self.automaton.states[state].binding.holds(graph.description, &facts).then_some(state)?,
         };
-        if let Some(state) = ended {
-            let bound = self.values.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-            let (values, sites) = (SmallVec::from_slice(&self.values[..bound]), SmallVec::from_slice(&self.sites));
-            self.found.push(Match { entry: self.entry, state, values, sites });
-        }
+        let bound = values.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        self.found.push(Match {
+            entry: self.entry,
+            state,
+            values: few_cloned(&values[..bound]),
+            sites: few_cloned(sites),
+        });
+        Some(())
+    }
+}
+
+impl Drop for Matcher<'_, '_> {
+    fn drop(&mut self) {
+        self.automaton.scratch = std::mem::take(&mut self.own);
     }
 }

@@ -16,6 +16,7 @@ mod plan;
 mod ranges;
 mod saturate;
 mod shape;
+mod shuffles;
 mod trace;
 
 use std::cell::RefCell;
@@ -42,6 +43,8 @@ pub struct Graph<'d> {
     classes: Vec<classes::Class>,
     /// For each id, itself or a class that it was united with.
     leaders: Vec<Id>,
+    /// For each class, those of its nodes. The matcher asks for nothing as often.
+    ops: Vec<node::Ops>,
     table: FxHashMap<classes::Key, Id>,
     node_count: usize,
     /// The classes that wait for `rebuild`.
@@ -65,6 +68,7 @@ impl<'d> Graph<'d> {
             automaton: RefCell::new(automaton),
             classes: Vec::with_capacity(classes),
             leaders: Vec::with_capacity(classes),
+            ops: Vec::with_capacity(classes),
             table: FxHashMap::with_capacity_and_hasher(classes, FxBuildHasher),
             node_count: 0,
             stale: Vec::new(),
@@ -153,18 +157,20 @@ impl<'d> Graph<'d> {
 
     /// A class as another plus a constant, so that addresses can be compared.
     pub fn base_and_offset(&self, class: Id) -> (Id, i128) {
-        let description = self.description();
-        let is_sum = |node: &&Node| node.is(description, CoreOp::Add) || node.is(description, CoreOp::Ptradd);
+        let sums = [CoreOp::Add, CoreOp::Ptradd].map(|op| Head::Op(self.description.core(op)));
         let (mut base, mut offset) = (self.find(class), 0_i128);
         // Bounded, because classes can refer to each other in a cycle.
         for _ in 0..4 {
-            let older = |id: Id| self.facts(id).age < self.facts(base).age;
-            let split = |node: &Node| {
-                let with_constant =
-                    |(a, b): (usize, usize)| Some((node.operands[a], self.facts(node.operands[b]).splat()?));
-                [(0, 1), (1, 0)].into_iter().filter_map(with_constant).find(|&(inner, _)| older(inner))
+            let class = &self.classes[usize::from(base)];
+            let with_constant = |inner: Id, step: Id| {
+                let step = self.facts(step).splat()?;
+                (self.facts(inner).age < class.facts.age).then_some((inner, step))
             };
-            let Some((inner, step)) = self.nodes(base).iter().filter(is_sum).find_map(split) else { break };
+            let split = |node: &Node| match node.operands[..] {
+                [a, b] if sums.contains(&node.head) => with_constant(a, b).or_else(|| with_constant(b, a)),
+                _ => None,
+            };
+            let Some((inner, step)) = class.nodes.iter().find_map(split) else { break };
             (base, offset) = (self.find(inner), offset.wrapping_add(step));
         }
         (base, offset)

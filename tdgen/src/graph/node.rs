@@ -70,6 +70,7 @@ pub(super) struct Ops(u128);
 
 impl Ops {
     pub const NONE: Ops = Ops(0);
+    pub const ALL: Ops = Ops(u128::MAX);
     /// Stands for what a variable of a pattern can see of a class: its facts.
     pub const FACTS: Ops = Ops(1 << 127);
 

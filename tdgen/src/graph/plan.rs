@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::labels::{Labels, Typed};
 use super::{Graph, Head, Id, Match, Node};
-use crate::model::{Builder, Datum, Description, Environment, IllTyped, OpId, Rule, RuleKind, Type};
+use crate::model::{Builder, Datum, Description, Environment, IllTyped, OpId, Rule, RuleKind, Type, few};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Operand {
@@ -91,16 +91,15 @@ impl Builder for Planner<'_> {
         if self.keeps_to_registers && ty.is_some_and(|ty| ty.is_vector() && !ty.is_mask() && is_spread(ty)) {
             return Err(IllTyped);
         }
-        let types: SmallVec<[Type; 3]> = operands.iter().map(|&(_, ty)| ty).collect();
+        let types: SmallVec<[Type; 3]> = few(operands.iter().map(|&(_, ty)| ty));
         description.ops[op].signature.bind(description, &types, immediates, ty.as_slice()).ok_or(IllTyped)?;
         if !description.ops[op].effects.is_pure() && self.pinned.replace(at).is_some() {
             return Err(IllTyped);
         }
-        let typing =
-            self.labels.typing(Typed { op: Some(op), result: ty, operands: types.into_iter().map(Some).collect() });
+        let typing = self.labels.typing(Typed { op: Some(op), result: ty, operands: few(types.into_iter().map(Some)) });
         let (head, immediates) = (Head::Op(op), self.labels.intern(immediates));
         let blank = Node { head, ty, site: None, operands: SmallVec::new(), typing, immediates, is_fresh: true };
-        self.nodes.push((blank, operands.iter().map(|&(operand, _)| operand).collect()));
+        self.nodes.push((blank, few(operands.iter().map(|&(operand, _)| operand))));
         Ok(ty.map(|ty| (Operand::Made(at), ty)))
     }
 }

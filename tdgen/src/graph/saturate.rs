@@ -46,9 +46,15 @@ impl<'d> Graph<'d> {
         // For each class, the news of itself and of the levels below it.
         let mut news: Vec<Levels> = Vec::new();
         for _ in 0..budget.rounds {
-            let firings = self.search(&pending, |node, shape| {
-                let meets = |news: &Levels| news.iter().zip(shape.levels).any(|(news, level)| news.meets(level));
-                node.is_fresh || node.operands.iter().filter_map(|&it| news.get(usize::from(it))).any(meets)
+            let firings = self.search(&pending, |node| {
+                let mut below = if node.is_fresh { [Ops::ALL; PATTERN_DEPTH] } else { Levels::default() };
+                for news in node.operands.iter().filter_map(|&operand| news.get(usize::from(operand))) {
+                    below.iter_mut().zip(news).for_each(|(all, &news)| *all |= news);
+                }
+                let is_fresh = node.is_fresh;
+                let meets =
+                    move |shape: &Shape| below.iter().zip(&shape.levels).any(|(news, &level)| news.meets(level));
+                (below != Levels::default()).then_some(move |shape: &Shape| is_fresh || meets(shape))
             });
             for class in pending.drain(..).map(usize::from) {
                 self.classes[class].nodes.iter_mut().for_each(|node| node.is_fresh = false);
@@ -69,13 +75,13 @@ impl<'d> Graph<'d> {
     /// Applies every rule that matches one of `classes`, whatever it costs. Returns whether that changed the graph.
     pub fn rewrite_once(&mut self, classes: &[Id]) -> bool {
         let refinements = self.refinements.len();
-        self.fire(self.search(classes, |_, _| true), usize::MAX);
+        self.fire(self.search(classes, |_| Some(|_: &Shape| true)), usize::MAX);
         !self.changed.is_empty() || self.refinements.len() > refinements
     }
 
     /// What the first `refine` rule that matches gives for `class`. The caller may use it in the class's place.
     pub fn refined(&mut self, class: Id) -> Option<Id> {
-        let firings = self.search(&[self.find(class)], |_, shape| shape.rule == Some(RuleKind::Refine));
+        let firings = self.search(&[self.find(class)], |_| Some(|shape: &Shape| shape.rule == Some(RuleKind::Refine)));
         firings.matches.iter().find_map(|found| self.replacement(self.rule(found)?, class, found))
     }
 
@@ -83,12 +89,17 @@ impl<'d> Graph<'d> {
         if let Source::Rule(rule) = self.catalog.entries[found.entry].source { Some(rule) } else { None }
     }
 
-    fn search(&self, classes: &[Id], is_worth_trying: impl Fn(&Node, &Shape) -> bool) -> Firings {
+    /// `worth_trying` tells for a node which rules are, unless none is.
+    fn search<F: Fn(&Shape) -> bool>(&self, classes: &[Id], worth_trying: impl Fn(&Node) -> Option<F>) -> Firings {
         let mut firings = Firings::default();
         let mut matcher = Matcher::new(self, &mut firings.matches);
         for &class in classes {
             for node in self.useful_nodes(class) {
-                matcher.at_node(Purpose::Rewrite, node, |shape| is_worth_trying(node, shape));
+                let Some(is_worth_trying) = worth_trying(node) else { continue };
+                let is_plain = matcher.is_plain_shuffle(node);
+                matcher.at_node(Purpose::Rewrite, node, |it| {
+                    !(is_plain && it.takes_shuffles_apart) && is_worth_trying(it)
+                });
             }
             firings.classes.resize(matcher.found(), class);
         }

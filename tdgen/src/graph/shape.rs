@@ -25,6 +25,7 @@ pub(super) struct Shape<'d> {
     pub levels: Levels,
     /// A variable, and an op that it must not hold: the rule would then only exchange two like terms.
     pub avoids: Option<(usize, OpId)>,
+    pub takes_shuffles_apart: bool,
 }
 
 pub(super) enum Step<'d> {
@@ -59,7 +60,9 @@ impl<'d> Shape<'d> {
     pub fn new(description: &Description, source: Source<'d>) -> Shape<'d> {
         let rule = if let Source::Rule(rule) = source { Some(rule.kind) } else { None };
         let avoids = if let Source::Rule(rule) = source { exchanged_terms(description, &rule.rewrite) } else { None };
-        let mut shape = Shape { rule, steps: Vec::new(), values: 0, levels: Levels::default(), avoids };
+        let takes_shuffles_apart = matches!(source, Source::Rule(rule) if rule.takes_shuffles_apart(description));
+        let mut shape =
+            Shape { rule, steps: Vec::new(), values: 0, levels: Levels::default(), avoids, takes_shuffles_apart };
         shape.add(description, source.term(), 0..=0);
         if let Source::Output(own, _) = source {
             for step in &mut shape.steps {

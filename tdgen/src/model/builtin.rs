@@ -166,18 +166,21 @@ impl Builtin {
             || matches!(self, Less | LessOrEqual | Greater | GreaterOrEqual | Min | Max)
     }
 
+    #[inline(always)]
     pub(super) fn on_two_integers(self, a: i128, b: i128) -> Option<i128> {
         use Builtin::*;
-        // Dividing 128 bits is many times slower.
+        // With 128 bits these are many times slower.
         let short = || u32::try_from(a).ok().zip(u32::try_from(b).ok());
         match self {
             Add => a.checked_add(b),
             Subtract => a.checked_sub(b),
+            Multiply if let Some((a, b)) = short() => Some((u64::from(a) * u64::from(b)).into()),
             Multiply => a.checked_mul(b),
             Divide if let Some((a, b)) = short() => a.checked_div(b).map(i128::from),
             Remainder if let Some((a, b)) = short() => a.checked_rem(b).map(i128::from),
             Divide => a.checked_div_euclid(b),
             Remainder => a.checked_rem_euclid(b),
+            ShiftLeft if let Some((a, b @ ..32)) = short() => Some((u64::from(a) << b).into()),
             ShiftLeft => a.checked_shl(b.try_into().ok()?).filter(|shifted| shifted >> b == a),
             ShiftRight => a.checked_shr(b.try_into().ok()?),
             And => Some(a & b),

@@ -3,12 +3,13 @@
 //! Evaluation is partial. An overflow or a type that does not exist gives `None`, and what asked does not apply.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt::Write;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Builtin, Datum, Description, Expr, Fact, FunctionId, Slot, Statics, Type, ValueSlot};
+use super::{Builtin, Datum, Description, Expr, Fact, FunctionId, RegisterId, Slot, Statics, Type, ValueSlot};
 
 /// How many calls, list elements and characters one evaluation may take, so that nested loops end soon.
 pub(crate) const MAX_ELEMENTS: usize = 1 << 21;
@@ -17,6 +18,10 @@ const SPELLING_COST: usize = 1 << 12;
 
 /// Answers what is known of the matched values.
 type Facts<'a> = &'a dyn Fn(Fact, ValueSlot) -> Option<i128>;
+
+/// The texts of the registers that have been written so far.
+#[derive(Default)]
+pub struct Spellings(RefCell<FxHashMap<(RegisterId, Type), String>>);
 
 impl Expr {
     #[inline]
@@ -34,7 +39,26 @@ impl Expr {
 
     #[inline]
     pub fn ty(&self, description: &Description, statics: &Statics) -> Option<Type> {
-        self.evaluate(description, statics)?.ty()
+        match self {
+            Expr::Literal(datum) => datum.ty(),
+            Expr::Variable(slot) => statics.get(*slot)?.ty(),
+            _ => self.evaluate_with(description, statics, &|_, _| None)?.ty(),
+        }
+    }
+
+    /// Appends the text that it comes to. `None` if it comes to anything else.
+    pub fn append_to(
+        &self,
+        text: &mut String,
+        description: &Description,
+        statics: &Statics,
+        spellings: &Spellings,
+    ) -> Option<()> {
+        Evaluator { spellings: Some(spellings), ..Evaluator::new(description, &|_, _| None) }.append(
+            text,
+            self,
+            &Scope::Slots(&statics.0),
+        )
     }
 
     pub fn holds(&self, description: &Description, statics: &Statics) -> bool {
@@ -87,11 +111,12 @@ struct Evaluator<'a> {
     description: &'a Description,
     facts: Facts<'a>,
     room: Cell<usize>,
+    spellings: Option<&'a Spellings>,
 }
 
 impl<'a> Evaluator<'a> {
     fn new(description: &'a Description, facts: Facts<'a>) -> Self {
-        Evaluator { description, facts, room: Cell::new(MAX_ELEMENTS) }
+        Evaluator { description, facts, room: Cell::new(MAX_ELEMENTS), spellings: None }
     }
 
     #[inline(always)]
@@ -103,20 +128,35 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The cases that own no `Datum`, and so need no large frame.
     fn computed_int(&self, expr: &Expr, scope: &Scope) -> Option<i128> {
         match expr {
             Expr::Builtin(builtin, arguments) => match (builtin, &arguments[..]) {
                 (_, [a, b]) if builtin.is_arithmetic() => {
                     builtin.on_two_integers(self.int(a, scope)?, self.int(b, scope)?)
                 }
-                (Builtin::Bits, [ty]) => Some(self.borrowed(ty, scope)?.ty()?.bits().into()),
-                (Builtin::Lanes, [ty]) => Some(self.borrowed(ty, scope)?.ty()?.lanes.into()),
+                (Builtin::Bits, &[Expr::Variable(ty)]) => Some(scope.get(ty)?.ty()?.bits().into()),
+                (Builtin::Lanes, &[Expr::Variable(ty)]) => Some(scope.get(ty)?.ty()?.lanes.into()),
+                (Builtin::Size, &[Expr::Variable(ty)]) => Some(scope.get(ty)?.ty()?.size().into()),
+                (Builtin::Index, &[Expr::Variable(list), ref at]) => {
+                    scope.get(list)?.lane(self.int(at, scope)?.try_into().ok()?)
+                }
+                _ => self.other_int(expr, scope),
+            },
+            Expr::If(parts) => self.int(self.branch(parts, scope)?, scope),
+            _ => self.other_int(expr, scope),
+        }
+    }
+
+    #[inline(never)]
+    fn other_int(&self, expr: &Expr, scope: &Scope) -> Option<i128> {
+        match expr {
+            Expr::Builtin(builtin, arguments) => match (builtin, &arguments[..]) {
                 (Builtin::Len, [list]) => self.borrowed(list, scope)?.list()?.len().try_into().ok(),
                 (Builtin::Equal, [a, b]) => Some((self.borrowed(a, scope)? == self.borrowed(b, scope)?).into()),
                 (Builtin::Index, [list, at]) => self.borrowed(list, scope)?.lane(self.int(at, scope)?.try_into().ok()?),
                 _ => self.apply(*builtin, arguments, scope)?.int(),
             },
-            Expr::If(parts) => self.int(self.branch(parts, scope)?, scope),
             Expr::Call(function, arguments) => self.call(*function, arguments, scope, |body, it| self.int(body, it)),
             Expr::Fact(fact, value) => (self.facts)(*fact, *value),
             _ => self.datum(expr, scope)?.int(),
@@ -129,6 +169,17 @@ impl<'a> Evaluator<'a> {
             Expr::Literal(datum) => Some(Cow::Borrowed(datum)),
             Expr::Variable(slot) => scope.get(*slot).map(Cow::Borrowed),
             _ => self.datum(expr, scope).map(Cow::Owned),
+        }
+    }
+
+    #[inline(always)]
+    fn owned(&self, expr: &Expr, scope: &Scope) -> Option<Datum> {
+        match expr {
+            Expr::Variable(slot) => scope.get(*slot).cloned(),
+            Expr::Builtin(builtin, _) if builtin.is_arithmetic() && *builtin != Builtin::Add => {
+                self.computed_int(expr, scope).map(Datum::Int)
+            }
+            _ => self.datum(expr, scope),
         }
     }
 
@@ -152,12 +203,10 @@ impl<'a> Evaluator<'a> {
                 })?;
                 Some(Datum::List(items[..].into()))
             }
-            Expr::Text(pieces) => {
+            Expr::Text(_) => {
                 let mut text = String::with_capacity(64);
-                for piece in pieces {
-                    self.write(&mut text, &*self.borrowed(piece, scope)?)?;
-                }
-                self.charged(Datum::Text(text.into()))
+                self.append(&mut text, expr, scope)?;
+                Some(Datum::Text(text.into()))
             }
             Expr::In(ty, set) => Some(set.contains(self.borrowed(ty, scope)?.ty()?).into()),
             Expr::Custom(def, arguments) => {
@@ -213,7 +262,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn apply(&self, builtin: Builtin, arguments: &[Expr], scope: &Scope) -> Option<Datum> {
-        let value = |expr| self.borrowed(expr, scope).map(Cow::into_owned);
+        let value = |expr| self.owned(expr, scope);
         let result = match arguments {
             [] => builtin.apply(self.description, &[]),
             [a] => builtin.apply(self.description, std::slice::from_ref(&*self.borrowed(a, scope)?)),
@@ -232,36 +281,70 @@ impl<'a> Evaluator<'a> {
     ) -> Option<T> {
         self.charge(1)?;
         let body = &self.description.functions[function].body;
-        let value = |expr| self.borrowed(expr, scope).map(|datum| Some(datum.into_owned()));
+        let value = |expr| self.owned(expr, scope).map(Some);
         match arguments {
             [a] => run(body, &Scope::Slots(&[value(a)?])),
             [a, b] => run(body, &Scope::Slots(&[value(a)?, value(b)?])),
             [a, b, c] => run(body, &Scope::Slots(&[value(a)?, value(b)?, value(c)?])),
+            [a, b, c, d] => run(body, &Scope::Slots(&[value(a)?, value(b)?, value(c)?, value(d)?])),
             _ => run(body, &Scope::Slots(&arguments.iter().map(value).collect::<Option<SmallVec<[_; 4]>>>()?)),
+        }
+    }
+
+    /// Writes a text out piece by piece, so that the texts inside it are never built.
+    fn append(&self, text: &mut String, expr: &Expr, scope: &Scope) -> Option<()> {
+        self.append_with(text, expr, scope, false)
+    }
+
+    /// A piece of a text may be any value.
+    fn append_with(&self, text: &mut String, expr: &Expr, scope: &Scope, is_piece: bool) -> Option<()> {
+        match expr {
+            Expr::Text(pieces) => pieces.iter().try_for_each(|piece| match piece {
+                Expr::Literal(Datum::Text(piece)) => self.charge(piece.len()).map(|()| text.push_str(piece)),
+                _ => self.append_with(text, piece, scope, true),
+            }),
+            Expr::If(parts) => self.append_with(text, self.branch(parts, scope)?, scope, is_piece),
+            Expr::Call(function, arguments) => {
+                self.call(*function, arguments, scope, |body, it| self.append_with(text, body, it, is_piece))
+            }
+            _ => {
+                let (start, datum) = (text.len(), self.borrowed(expr, scope)?);
+                (is_piece || datum.text().is_some()).then(|| self.write(text, &datum))??;
+                self.charge(text.len() - start)
+            }
         }
     }
 
     fn write(&self, text: &mut String, datum: &Datum) -> Option<()> {
         let description = self.description;
         match datum {
+            Datum::Int(value) if let Ok(short) = i64::try_from(*value) => {
+                text.push_str(itoa::Buffer::new().format(short))
+            }
             Datum::Int(value) => write!(text, "{value}").ok()?,
             Datum::List(items) => text.push_str(&itertools::join(items.iter(), ", ")),
             Datum::Text(piece) => text.push_str(piece),
             Datum::Type(ty) => text.push_str(&description.type_name(*ty)),
-            Datum::Register(register, _) => {
-                let register = &description.registers[*register];
-                match description.register_classes[register.class].spelling {
-                    Some(spelling) => {
-                        // A spelling that writes its own register would never end.
-                        self.charge(SPELLING_COST)?;
-                        let nested = Evaluator { room: Cell::new(self.room.get().min(SPELLING_COST - 1)), ..*self };
-                        let scope = Scope::Slots(&[Some(datum.clone())]);
-                        text.push_str(nested.datum(&description.functions[spelling].body, &scope)?.text()?);
-                    }
-                    None => text.push_str(&register.name),
-                }
-            }
+            &Datum::Register(register, ty) => self.spell(text, register, ty)?,
         }
+        Some(())
+    }
+
+    fn spell(&self, text: &mut String, id: RegisterId, ty: Type) -> Option<()> {
+        let register = &self.description.registers[id];
+        let Some(spelling) = self.description.register_classes[register.class].spelling else {
+            text.push_str(&register.name);
+            return Some(());
+        };
+        // A spelling that writes its own register would never end.
+        self.charge(SPELLING_COST)?;
+        if self.spellings.is_some_and(|it| it.0.borrow().get(&(id, ty)).map(|known| text.push_str(known)).is_some()) {
+            return Some(());
+        }
+        let (start, room) = (text.len(), Cell::new(self.room.get().min(SPELLING_COST - 1)));
+        let scope = Scope::Slots(&[Some(Datum::Register(id, ty))]);
+        Evaluator { room, ..*self }.append(text, &self.description.functions[spelling].body, &scope)?;
+        self.spellings.into_iter().for_each(|it| _ = it.0.borrow_mut().insert((id, ty), text[start..].to_owned()));
         Some(())
     }
 

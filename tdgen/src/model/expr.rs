@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Builtin, Datum, TypeDefId, TypeSet, ValueSlot, index};
+use super::{Builtin, Datum, TypeDefId, TypeSet, ValueSlot, few_cloned, index};
 
 index!(
     /// A compile-time variable of one op, rule, sequence or function.
@@ -64,14 +64,16 @@ pub enum Expr {
 }
 
 /// The compile-time variables bound so far.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Statics(pub(super) SmallVec<[Option<Datum>; 4]>);
 
 impl Statics {
+    #[inline]
     pub fn get(&self, slot: Slot) -> Option<&Datum> {
         self.0.get(slot.as_u32() as usize)?.as_ref()
     }
 
+    #[inline]
     pub fn set(&mut self, slot: Slot, datum: Datum) {
         let at = slot.as_u32() as usize;
         while self.0.len() <= at {
@@ -95,6 +97,12 @@ impl Statics {
                 true
             }
         }
+    }
+}
+
+impl Clone for Statics {
+    fn clone(&self) -> Statics {
+        Statics(few_cloned(&self.0))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Body, CoreOp, Datum, Description, Expr, OpId, Statics, Term, Type, ValueSlot};
+use super::{Body, CoreOp, Datum, Description, Expr, OpId, Statics, Term, Type, ValueSlot, few};
 
 /// A type or constant of the term does not exist for these arguments, such as `wider(i128)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub struct Environment<V> {
 
 impl<V: Clone> Environment<V> {
     pub fn new(statics: Statics, operands: &[V]) -> Self {
-        Environment { statics, values: operands.iter().cloned().map(Some).collect() }
+        Environment { statics, values: few(operands.iter().cloned().map(Some)) }
     }
 
     pub fn value(&self, slot: ValueSlot) -> Option<&V> {
@@ -60,18 +60,26 @@ impl Body {
                 environment.set_value(slot, value);
             }
         }
-        self.results.iter().map(|result| result.value(description, &mut environment, builder)).collect()
+        let mut results = SmallVec::new();
+        for result in &self.results {
+            results.push(result.value(description, &mut environment, builder)?);
+        }
+        Ok(results)
     }
 }
 
 impl Term {
+    #[inline]
     fn value<B: Builder>(
         &self,
         description: &Description,
         environment: &mut Environment<B::Value>,
         builder: &mut B,
     ) -> Result<B::Value, B::Error> {
-        Ok(self.instantiate(description, environment, builder)?.ok_or(IllTyped)?)
+        match self {
+            Term::Value { slot, .. } => Ok(environment.value(*slot).ok_or(IllTyped)?.clone()),
+            _ => Ok(self.instantiate(description, environment, builder)?.ok_or(IllTyped)?),
+        }
     }
 
     pub fn instantiate<B: Builder>(
@@ -81,18 +89,22 @@ impl Term {
         builder: &mut B,
     ) -> Result<Option<B::Value>, B::Error> {
         match self {
-            Term::Value { slot, .. } => Ok(Some(environment.value(*slot).ok_or(IllTyped)?.clone())),
+            Term::Value { .. } => self.value(description, environment, builder).map(Some),
             Term::Apply(application) => {
-                let operands = application.operands.iter().map(|term| term.value(description, environment, builder));
-                let operands: SmallVec<[B::Value; 3]> = operands.collect::<Result<_, _>>()?;
+                let (mut operands, mut immediates) = (SmallVec::<[_; 3]>::new(), SmallVec::<[_; 2]>::new());
+                for term in &application.operands {
+                    operands.push(term.value(description, environment, builder)?);
+                }
                 let statics = &environment.statics;
                 let ty = application.ty.as_ref().map(|ty| ty.ty(description, statics).ok_or(IllTyped)).transpose()?;
                 let immediate = |expr: &Expr| match (expr.evaluate(description, statics)?, ty) {
                     (datum, Some(ty)) if description.is(application.op, CoreOp::Const) => datum.as_constant(ty),
                     (datum, _) => Some(datum),
                 };
-                let immediates: Option<SmallVec<[Datum; 2]>> = application.immediates.iter().map(immediate).collect();
-                builder.build(application.op, &operands, &immediates.ok_or(IllTyped)?, ty)
+                for expr in &application.immediates {
+                    immediates.push(immediate(expr).ok_or(IllTyped)?);
+                }
+                builder.build(application.op, &operands, &immediates, ty)
             }
             Term::Lanes { index, lane, ty } => {
                 let ty = ty.ty(description, &environment.statics).ok_or(IllTyped)?;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Datum, Description, DialectId, FeatureSet, FunctionId, Gpu, Origin, Port, Type, Values, index};
+use super::{Datum, Description, DialectId, FeatureSet, FunctionId, Gpu, Origin, Port, Type, TypeList, Values, index};
 
 index!(RegisterId);
 index!(RegisterClassId);
@@ -25,7 +25,7 @@ pub struct RegisterClass {
     pub name: String,
     pub members: Vec<RegisterId>,
     /// `let types`: what it holds. A type's values are in the first class that lists it, unless a port says otherwise.
-    pub types: Vec<Type>,
+    pub types: TypeList,
     /// `let spelling`: a function from a register to its text. Without one, the text is the name.
     pub spelling: Option<FunctionId>,
     /// `let copyable = false`: its values are flags, computed again for each use and never copied or spilled.
@@ -138,6 +138,7 @@ pub enum Container {
 
 impl Description {
     /// The class that holds values of `ty` unless a port says otherwise.
+    #[inline]
     pub fn default_class(&self, ty: Type) -> Option<RegisterClassId> {
         self.classes_of(ty).next()
     }
@@ -155,6 +156,7 @@ impl Description {
     }
 
     /// An op that takes any values has no port for them.
+    #[inline]
     pub fn class_at(&self, port: Option<&Port>, ty: Type) -> Option<RegisterClassId> {
         port.and_then(|port| port.class).or_else(|| self.default_class(ty))
     }

@@ -205,6 +205,9 @@ impl ImmediateKind {
 }
 
 impl Op {
+    /// Of one plain instruction.
+    pub const USUAL_COST: u32 = 10;
+
     /// Whether this is a conditional branch: it gives an `i1` to the terminator right after it.
     pub fn is_branch(&self) -> bool {
         !self.signature.results.is_empty()

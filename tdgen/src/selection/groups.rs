@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Instruction, Selector};
 use crate::graph::{EntryId, Graph, Id, Match, Purpose};
-use crate::model::{Description, Term};
+use crate::model::{CoreOp, Description, Term, Type};
 
 /// How many users of an operand are tried as further outputs.
 const MAX_USERS: usize = 16;
@@ -14,6 +14,25 @@ pub struct Group {
     pub instruction: Instruction,
     /// The class of each result, then of each effect.
     pub outputs: SmallVec<[Id; 4]>,
+}
+
+/// A class that is tried as a further output.
+struct Other {
+    class: Id,
+    ty: Option<Type>,
+    /// The base and offset, if it is one access.
+    address: Option<(Id, i128)>,
+}
+
+impl Other {
+    fn new(graph: &Graph, class: Id) -> Other {
+        let is_access = |op| graph.description().ops[op].core.is_some_and(CoreOp::is_access);
+        let address = match graph.nodes(class) {
+            [node] if node.op().is_some_and(is_access) => node.operands.first().map(|&it| graph.base_and_offset(it)),
+            _ => None,
+        };
+        Other { class, ty: graph.facts(class).ty, address }
+    }
 }
 
 /// The output that a search starts from. An access tells the instruction's types, and the pointer beside it does not.
@@ -36,14 +55,16 @@ impl<'d> Selector<'d> {
     pub fn groups(&self, graph: &Graph<'d>, class: Id, nearby: &[Id], is_needed: impl Fn(Id) -> bool) -> Vec<Group> {
         let mut matches = Vec::new();
         graph.nodes(class).iter().for_each(|node| graph.matches_at(Purpose::Group, node, &mut matches));
-        let (mut others, mut listed_for) = (Vec::new(), None);
+        let (mut others, mut listed_for) = (Vec::<Other>::new(), None);
         let mut groups = Vec::new();
         for found in &matches {
             if listed_for.replace(&found.values) != Some(&found.values) {
                 let users = found.values.iter().flatten().flat_map(|&operand| graph.users(operand).take(MAX_USERS));
                 others.clear();
                 for other in nearby.iter().copied().chain(users) {
-                    others.extend((!others.contains(&other) && is_needed(other)).then_some(other));
+                    if others.iter().all(|it| it.class != other) && is_needed(other) {
+                        others.push(Other::new(graph, other));
+                    }
                 }
             }
             groups.extend(self.complete(graph, found, &mut SmallVec::from_slice(&[class]), &others));
@@ -56,7 +77,7 @@ impl<'d> Selector<'d> {
         graph: &Graph<'d>,
         found: &Match,
         outputs: &mut SmallVec<[Id; 4]>,
-        others: &[Id],
+        others: &[Other],
     ) -> Option<Group> {
         let (pattern, last) = self.output(found)?;
         let next = (last + 1) % pattern.outputs.len();
@@ -67,15 +88,18 @@ impl<'d> Selector<'d> {
         }
         let root = pattern.outputs[next].application()?.op;
         let ty = graph.type_in(found, &pattern.outputs[next]);
-        let could_match = |other: &&Id| {
-            ty.is_none_or(|ty| graph.facts(**other).ty == Some(ty))
-                && graph.nodes(**other).iter().any(|node| node.op() == Some(root))
+        // The outputs of a pattern are filed in turn, from its leader on.
+        let entry = EntryId::from_u32(found.entry.as_u32() + 1);
+        let address = graph.address_after(entry, found);
+        let could_match = |other: &&Other| {
+            ty.is_none_or(|ty| other.ty == Some(ty))
+                && address.zip(other.address).is_none_or(|(wanted, own)| wanted == own)
+                && graph.nodes(other.class).iter().any(|node| node.op() == Some(root))
         };
         let mut matches = Vec::new();
-        others.iter().filter(could_match).find_map(|&other| {
+        others.iter().filter(could_match).find_map(|&Other { class: other, .. }| {
             (!outputs.contains(&other)).then_some(())?;
-            // The outputs of a pattern are filed in turn, from its leader on.
-            graph.matches_in(EntryId::from_u32(found.entry.as_u32() + 1), Some(found), other, &mut matches);
+            graph.matches_in(entry, Some(found), other, &mut matches);
             outputs.push(other);
             let group = matches.drain(..).find_map(|found| self.complete(graph, &found, outputs, others));
             outputs.pop();

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 pub use unused::never_selected;
 
 use crate::graph::{EntryId, Graph, Id, Match, Purpose, RuleSet, Site, Source};
-use crate::model::{CoreOp, Datum, Description, Op, OpId, Pattern, Term, Type};
+use crate::model::{CoreOp, Datum, Description, Op, OpId, Pattern, Term, Type, few, few_cloned};
 
 /// One op with its operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,8 +77,8 @@ impl<'d> Selector<'d> {
             for (at, found) in matches.iter().enumerate().skip(first) {
                 let Some((pattern, output)) = self.output(found) else { continue };
                 let repeats = |earlier: &Match| {
-                    (&earlier.values, &earlier.sites) == (&found.values, &found.sites)
-                        && self.output(earlier).is_some_and(|(other, at)| (other.op, at) == (pattern.op, output))
+                    self.output(earlier).is_some_and(|(other, at)| (other.op, at) == (pattern.op, output))
+                        && (&earlier.values, &earlier.sites) == (&found.values, &found.sites)
                         && graph.particulars(earlier) == graph.particulars(found)
                 };
                 if !matches[..at].iter().any(repeats) {
@@ -129,7 +129,7 @@ impl<'d> Selector<'d> {
             operands.push(operand?);
         }
         let (immediates, results) = graph.particulars(found)?;
-        Some(Instruction { op, operands, immediates, results, sites: SmallVec::from_slice(&found.sites) })
+        Some(Instruction { op, operands, immediates, results, sites: few_cloned(&found.sites) })
     }
 }
 
@@ -148,10 +148,10 @@ impl Instruction {
     pub fn of_node(graph: &Graph, node: &crate::graph::Node) -> Option<Instruction> {
         Some(Instruction {
             op: node.op()?,
-            operands: node.operands.clone(),
-            immediates: graph.immediates(node).into(),
-            results: node.ty.into_iter().collect(),
-            sites: node.site.into_iter().collect(),
+            operands: few_cloned(&node.operands),
+            immediates: few_cloned(graph.immediates(node)),
+            results: few(node.ty),
+            sites: few(node.site),
         })
     }
 }

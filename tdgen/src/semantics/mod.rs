@@ -103,15 +103,16 @@ pub fn fold(
     if description.representation(result).is_some() {
         return None;
     }
-    let values = operands.iter().map(|&(ty, datum)| Concrete::constant(ty, datum)).collect::<Option<Vec<_>>>()?;
-    // Most of what is folded is a primitive on two integers, which needs no routine.
-    if let (Some(core), None, [a, b]) = (description.ops[op].core, &description.ops[op].meaning, &values[..])
-        && description.ops[op].lanewise
-        && a.ty.is_int()
-        && a.ty == b.ty
+    // Most of what is folded is a primitive on two integers whose lanes are all equal, which needs no routine.
+    if let (Some(core), None, &[(ty, &Datum::Int(a)), (other, &Datum::Int(b))]) =
+        (description.ops[op].core, &description.ops[op].meaning, operands)
+        && ty.is_int()
+        && ty == other
+        && let Some(bits) = integer::binary(core, ty, ty.unsigned(a), ty.unsigned(b))
     {
-        return primitive::apply(&mut Nowhere, core, &[a, b], immediates, Some(result)).ok()??.to_datum();
+        return Some(Datum::Int(result.signed(bits as i128)));
     }
+    let values = operands.iter().map(|&(ty, datum)| Concrete::constant(ty, datum)).collect::<Option<Vec<_>>>()?;
     let types: Vec<Type> = operands.iter().map(|&(ty, _)| ty).collect();
     let routine = Routine::new(description, op, &types, immediates, &[result]).ok()?;
     routine.run_exactly(values)?.first()?.to_datum()

@@ -52,12 +52,13 @@ impl Liveness {
         let mut liveness = Liveness {
             spans: SecondaryMap::new(),
             definitions: SecondaryMap::with_default(Point { block: Block::ENTRY, position: 0 }),
-            uses: SecondaryMap::new(),
-            ranges: SecondaryMap::new(),
+            uses: function.value_map(),
+            ranges: function.value_map(),
             loops: SecondaryMap::new(),
             weights: SecondaryMap::new(),
             calls: Vec::new(),
         };
+        liveness.definitions.resize(function.values.len());
         let mut position = 0;
         for (block, data) in &function.blocks {
             let start = position;

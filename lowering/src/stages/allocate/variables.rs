@@ -54,7 +54,7 @@ impl std::ops::Index<Value> for Variables {
 impl Variables {
     /// Needs each block after its dominators. Refuses a program that `select` could not have left.
     pub fn new(description: &Description, function: &Function, boundary: &CallPlaces) -> Result<Variables> {
-        let mut finder = Finder { description, function, variables: Variables(SecondaryMap::new()) };
+        let mut finder = Finder { description, function, variables: Variables(function.value_map()) };
         for block in function.blocks.values() {
             for &parameter in &block.parameters {
                 finder.define(parameter, None, Backing::Slot, &block.location)?;

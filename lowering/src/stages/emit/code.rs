@@ -2,8 +2,9 @@
 
 use cranelift_entity::SecondaryMap;
 use itertools::Itertools;
+use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{CoreOp, Datum, ImmediateKind, SequenceRole};
+use tdgen::model::{CoreOp, Datum, ImmediateKind, SequenceRole, Spellings, few_cloned};
 
 use super::data::Pool;
 use super::lines::Files;
@@ -26,6 +27,9 @@ struct Writer<'a> {
     number: usize,
     distances: Distances,
     text: String,
+    /// Of the instruction at hand.
+    lines: String,
+    spellings: Spellings,
 }
 
 pub fn function(
@@ -48,6 +52,8 @@ pub fn function(
         number,
         distances,
         text: String::new(),
+        lines: String::new(),
+        spellings: Spellings::default(),
     };
     let mut is_target = SecondaryMap::<Block, bool>::new();
     for (block, data) in &function.blocks {
@@ -154,7 +160,7 @@ impl Writer<'_> {
                 format!("`{}` is not as `finalize` would have left it", self.description.op_name(inst.op)),
             )
         };
-        let mut immediates = inst.immediates.clone();
+        let mut immediates: SmallVec<[Datum; 1]> = few_cloned(&inst.immediates);
         for (immediate, datum) in op.signature.immediates.iter().zip(&mut immediates) {
             let spelled = match (&immediate.kind, &*datum, terminator) {
                 (ImmediateKind::Symbol, Datum::Text(name), _) => {
@@ -172,12 +178,11 @@ impl Writer<'_> {
             *datum = spelled.ok_or_else(unfinished)?;
         }
         let typed = |values: &[_], first: usize| {
-            let register = |at: usize| inst.places.get(first + at)?.register();
-            values
-                .iter()
-                .enumerate()
-                .map(|(at, &value)| Some((register(at)?, self.function.values[value])))
-                .collect::<Option<Vec<Typed>>>()
+            let mut typed = SmallVec::<[Typed; 3]>::new();
+            for (&value, at) in values.iter().zip(first..) {
+                typed.push((inst.places.get(at)?.register()?, self.function.values[value]));
+            }
+            Some(typed)
         };
         let operands =
             typed(&inst.operands[..op.signature.operands.len().min(inst.operands.len())], 0).ok_or_else(unfinished)?;
@@ -191,8 +196,7 @@ impl Writer<'_> {
             None => {
                 let results = typed(if op.is_branch() { &[] } else { &inst.results }, inst.operands.len())
                     .ok_or_else(unfinished)?;
-                let instruction =
-                    Instruction { op: inst.op, operands: operands.into(), immediates, results: results.into() };
+                let instruction = Instruction { op: inst.op, operands, immediates, results: few_cloned(&results) };
                 return self.write(&[instruction], &inst.location);
             }
         };
@@ -228,11 +232,12 @@ impl Writer<'_> {
     fn write(&mut self, instructions: &[Instruction], location: &Location) -> Result<()> {
         self.locate(location);
         for instruction in instructions {
-            let Some(Datum::Text(text)) = instruction.text(self.description) else {
+            self.lines.clear();
+            if instruction.append_to(&mut self.lines, self.description, &self.spellings).is_none() {
                 let name = self.description.op_name(instruction.op);
                 return Err(Error::new(location, format!("`{name}` has no `asm` text for these operands")));
-            };
-            text.lines().for_each(|line| put!(self.text, "\t{line}"));
+            }
+            self.lines.lines().for_each(|line| self.text.extend(["\t", line, "\n"]));
         }
         Ok(())
     }

@@ -47,6 +47,7 @@ impl<'a> Expander<'a> {
     pub fn expand_blocks(&mut self) -> Result<()> {
         for block in self.function.blocks.keys() {
             let mut insts = mem::take(&mut self.function.blocks[block].insts).into_iter().peekable();
+            self.code.reserve(insts.len());
             while let Some(inst) = insts.next() {
                 self.location = inst.location.clone();
                 if insts.next_if(|next| self.try_paired_moves(&inst, next)).is_none() {

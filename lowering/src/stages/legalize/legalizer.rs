@@ -5,7 +5,7 @@ use std::sync::RwLock;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tdgen::model::{Builder, CoreOp, Datum, IllTyped, Layout, LegalizeRow, OpId, Statics, Type};
+use tdgen::model::{Builder, CoreOp, Datum, IllTyped, Layout, LegalizeRow, OpId, Statics, Type, few, few_cloned};
 use tdgen::selection::{Coverage, Use};
 use tdgen::{Description, semantics};
 
@@ -29,16 +29,22 @@ impl From<IllTyped> for Stuck {
 pub(super) type Outcome<T = Parts> = Result<T, Stuck>;
 
 /// A value of any type, as the registers that hold it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Parts {
     pub ty: Type,
     pub values: SmallVec<[Value; 2]>,
 }
 
+impl Clone for Parts {
+    fn clone(&self) -> Parts {
+        self.relabelled(self.ty)
+    }
+}
+
 impl Parts {
     /// The same registers, read as a type that lies in them the same way.
     pub fn relabelled(&self, ty: Type) -> Parts {
-        Parts { ty, values: self.values.clone() }
+        Parts { ty, values: few_cloned(&self.values) }
     }
 }
 
@@ -124,6 +130,10 @@ impl<'a, 'd> Legalizer<'a, 'd> {
         (self.location, self.failures) = (location.clone(), 0);
     }
 
+    pub fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+    }
+
     pub fn take_insts(&mut self) -> Vec<Inst> {
         std::mem::take(&mut self.insts)
     }
@@ -154,7 +164,7 @@ impl<'a, 'd> Legalizer<'a, 'd> {
     }
 
     pub fn whole(&self, value: Value) -> Parts {
-        Parts { ty: self.function.values[value], values: [value][..].into() }
+        Parts { ty: self.function.values[value], values: few([value]) }
     }
 
     pub fn core(&mut self, op: CoreOp, operands: &[Parts], immediates: &[Datum], result: Type) -> Outcome {
@@ -183,7 +193,7 @@ impl<'a, 'd> Legalizer<'a, 'd> {
         results: &[Type],
     ) -> SmallVec<[Value; 1]> {
         let inst = self.function.make_inst(op, operands, immediates, results, &self.location);
-        let results = inst.results.clone();
+        let results = few_cloned(&inst.results);
         if self.description.is(op, CoreOp::Const) {
             self.constants[results[0]] = immediates.first().cloned();
         }
@@ -209,14 +219,14 @@ impl<'a, 'd> Legalizer<'a, 'd> {
         }
         let used = Use {
             op,
-            operands: operands.iter().map(|it| (it.ty, None)).collect(),
-            immediates: immediates.into(),
+            operands: few(operands.iter().map(|it| (it.ty, None))),
+            immediates: few_cloned(immediates),
             result,
         };
         let is_marked = self.is_marked(request);
         let mut types = operands.iter().skip(is_marked.into()).map(|operand| operand.ty).chain(result);
         if types.all(|ty| self.is_register_type(ty)) {
-            let mut values: SmallVec<[Value; 3]> = operands.iter().map(|operand| operand.values[0]).collect();
+            let mut values: SmallVec<[Value; 3]> = few(operands.iter().map(|operand| operand.values[0]));
             if let Some((ty, folded)) = result.and_then(|ty| Some((ty, self.fold(op, &values, immediates, ty)?))) {
                 return self.constant(ty, folded).map(Some);
             }
@@ -260,8 +270,9 @@ impl<'a, 'd> Legalizer<'a, 'd> {
 
     fn fold(&self, op: OpId, operands: &[Value], immediates: &[Datum], result: Type) -> Option<Datum> {
         let constant = |&value: &Value| Some((self.function.values[value], self.constants[value].as_ref()?));
-        let constants: SmallVec<[(Type, &Datum); 3]> = operands.iter().map(constant).collect::<Option<_>>()?;
-        (!operands.is_empty()).then(|| semantics::fold(self.description, op, &constants, immediates, result))?
+        let constants: SmallVec<[(Type, &Datum); 3]> = few(operands.iter().map_while(constant));
+        (!operands.is_empty() && constants.len() == operands.len())
+            .then(|| semantics::fold(self.description, op, &constants, immediates, result))?
     }
 
     /// Some ops are legal only with a constant operand.
@@ -276,7 +287,7 @@ impl<'a, 'd> Legalizer<'a, 'd> {
     }
 
     fn by_table(&mut self, request: Request) -> Outcome<Option<Parts>> {
-        let types: SmallVec<[Type; 3]> = request.operands.iter().map(|operand| operand.ty).collect();
+        let types: SmallVec<[Type; 3]> = few(request.operands.iter().map(|operand| operand.ty));
         let signature = &self.description.ops[request.op].signature;
         let statics =
             signature.bind(self.description, &types, request.immediates, request.result.as_slice()).ok_or(Stuck)?;
@@ -398,7 +409,7 @@ impl Builder for Legalizer<'_, '_> {
         immediates: &[Datum],
         result: Option<Type>,
     ) -> Outcome<Option<Parts>> {
-        let types: SmallVec<[Type; 3]> = operands.iter().map(|operand| operand.ty).collect();
+        let types: SmallVec<[Type; 3]> = few(operands.iter().map(|operand| operand.ty));
         self.description.ops[op]
             .signature
             .bind(self.description, &types, immediates, result.as_slice())

@@ -72,7 +72,7 @@ fn legalize(
     let mut pass = Pass {
         source: function,
         legalizer: Legalizer::new(tables, function),
-        parts: SecondaryMap::new(),
+        parts: function.value_map(),
         result_area: None,
     };
     pass.legalizer.taken_rows = hooks.journal.map(|_| Vec::new());
@@ -119,6 +119,7 @@ impl Pass<'_, '_> {
             })?;
             self.parts[parameter] = Some(parts);
         }
+        self.legalizer.reserve(2 * data.insts.len());
         for inst in &data.insts {
             self.legalizer.start(&inst.location);
             self.inst(inst).map_err(|_| refusals::of_inst(description, self.source, inst))?;

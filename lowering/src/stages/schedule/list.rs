@@ -3,8 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
 use super::graph::Graph;
 use super::pressure::Pressure;
 
@@ -59,7 +57,7 @@ struct Scheduler<'a> {
     held: Queue,
     step: u64,
     /// The step at which each pipe was last given an instruction.
-    pipes: FxHashMap<usize, u64>,
+    pipes: Vec<Option<u64>>,
 }
 
 pub fn schedule(graph: &Graph, pressure: Pressure, goal: Goal) -> Schedule {
@@ -68,7 +66,8 @@ pub fn schedule(graph: &Graph, pressure: Pressure, goal: Goal) -> Schedule {
         node.needs.iter().for_each(|&(earlier, _)| progress[earlier].dependents += 1);
         node.outlasts.iter().for_each(|&reader| progress[reader].overwriters += 1);
     }
-    let (ready, held, pipes) = Default::default();
+    let last_pipe = graph.nodes.iter().filter_map(|node| node.pipe).max();
+    let (pipes, (ready, held)) = (vec![None; last_pipe.map_or(0, |(pipe, _)| pipe + 1)], Default::default());
     let mut scheduler = Scheduler { graph, pressure, progress, ready, held, step: 0, pipes };
     (0..graph.nodes.len()).for_each(|at| scheduler.offer(at));
     let mut schedule = Schedule { order: Vec::with_capacity(graph.nodes.len()), excess: 0 };
@@ -109,7 +108,7 @@ impl Scheduler<'_> {
 
     /// The first step at which it stalls neither its users nor a later instruction on its pipe.
     fn earliest(&self, at: usize) -> u64 {
-        let free = self.graph.nodes[at].pipe.and_then(|(pipe, steps)| Some(self.pipes.get(&pipe)? + u64::from(steps)));
+        let free = self.graph.nodes[at].pipe.and_then(|(pipe, steps)| Some(self.pipes[pipe]? + u64::from(steps)));
         self.progress[at].earliest.max(free.unwrap_or(0))
     }
 
@@ -133,12 +132,13 @@ impl Scheduler<'_> {
     }
 
     fn place(&mut self, at: usize) {
-        self.ready.remove(at, &self.progress[at]);
-        self.held.remove(at, &self.progress[at]);
+        if !self.ready.remove(at, &self.progress[at]) {
+            self.held.remove(at, &self.progress[at]);
+        }
         self.pressure.step_above(at);
         let (node, issued) = (&self.graph.nodes[at], self.step.max(self.earliest(at)));
         self.step = if node.is_view { self.step } else { issued + 1 };
-        self.pipes.extend(node.pipe.map(|(pipe, _)| (pipe, issued)));
+        node.pipe.into_iter().for_each(|(pipe, _)| self.pipes[pipe] = Some(issued));
         for &reader in &node.outlasts {
             let progress = &mut self.progress[reader];
             progress.overwriters -= 1;

@@ -2,11 +2,13 @@
 //!
 //! Values that only pass through the block are not counted: the allocator can spill those around it.
 
+use std::rc::Rc;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{CoreOp, RegisterClass, RegisterClassId, RegisterId};
+use tdgen::model::{CoreOp, RegisterClass, RegisterClassId, RegisterId, few};
 
 use crate::amdhsa::register_limit;
 use crate::ir::{Block, BlockData, Cfg, Function, Value};
@@ -40,7 +42,7 @@ pub struct Footprints {
 
 impl Footprints {
     pub fn new(description: &Description, function: &Function) -> Footprints {
-        let (mut values, mut passed) = (SecondaryMap::<_, Footprint>::new(), SecondaryMap::<_, Vec<_>>::new());
+        let (mut values, mut passed) = (function.value_map::<Footprint>(), SecondaryMap::<_, Vec<_>>::new());
         let classes = function.register_classes(description);
         let footprint = |value: Value, takes_register: bool, definition| {
             let class = classes[value];
@@ -119,7 +121,6 @@ fn supply(description: &Description, function: &Function) -> SmallVec<[(i32, i32
 }
 
 /// The distinct values that an instruction reads and writes, as indices into `Pressure::values`.
-#[derive(Clone)]
 struct Traffic {
     reads: SmallVec<[u32; 4]>,
     writes: SmallVec<[u32; 2]>,
@@ -127,7 +128,7 @@ struct Traffic {
 
 #[derive(Clone)]
 pub struct Pressure {
-    insts: Vec<Traffic>,
+    insts: Rc<[Traffic]>,
     /// The class and span of each value that the block names, and whether it is live.
     values: Vec<(usize, i32, bool)>,
     /// For each class, how many more values are live than it has registers that need no saving.
@@ -139,7 +140,7 @@ pub struct Pressure {
 impl Pressure {
     /// As it is at the end of the block.
     pub fn new(description: &Description, footprints: &Footprints, block: Block, data: &BlockData) -> Pressure {
-        let mut indices = FxHashMap::default();
+        let mut indices = FxHashMap::with_capacity_and_hasher(data.insts.len(), FxBuildHasher);
         let mut values = Vec::new();
         let mut index = |value: Value| {
             let class = footprints.values[value].class?;
@@ -156,10 +157,10 @@ impl Pressure {
         let mut insts = Vec::with_capacity(data.insts.len());
         for inst in &data.insts {
             let operands = if description.ops[inst.op].is_view() { &[][..] } else { &inst.operands };
-            let mut reads: SmallVec<_> = operands.iter().filter_map(|&it| index(footprints.root(it))).collect();
+            let mut reads: SmallVec<_> = few(operands.iter().filter_map(|&it| index(footprints.root(it))));
             reads.sort_unstable();
             reads.dedup();
-            insts.push(Traffic { reads, writes: inst.results.iter().filter_map(|&it| index(it)).collect() });
+            insts.push(Traffic { reads, writes: few(inst.results.iter().filter_map(|&it| index(it))) });
         }
         for at in data.terminator.uses().filter_map(|value| indices.get(&footprints.root(value))) {
             values[*at as usize].2 = true;
@@ -167,7 +168,7 @@ impl Pressure {
         let (mut overflow, callee_saved): (SmallVec<[i32; 4]>, _) =
             footprints.supply.iter().map(|it| (-it.0, it.1)).unzip();
         values.iter().for_each(|&(class, span, is_live)| overflow[class] += span * i32::from(is_live));
-        Pressure { insts, values, overflow, callee_saved }
+        Pressure { insts: insts.into(), values, overflow, callee_saved }
     }
 
     /// A cost for the registers that would have to be saved or spilled here.

@@ -7,10 +7,11 @@ use std::sync::{Mutex, PoisonError};
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{Builder, CoreOp, Datum, Environment, IllTyped, Op, OpId, Type};
+use tdgen::model::{Builder, CoreOp, Datum, Environment, IllTyped, Op, OpId, Type, few, few_cloned};
 
 use crate::ir::{Addresses, Block, Function, Inst, Value};
 
@@ -49,6 +50,8 @@ pub(super) struct Forms {
     ops: Vec<OpId>,
     /// The op and the immediates that also advance the pointer.
     answers: Mutex<FxHashMap<Question, Option<Form>>>,
+    /// Whether an instruction does the same from the advanced pointer.
+    rebasings: Mutex<FxHashMap<Question, bool>>,
 }
 
 type Form = (OpId, SmallVec<[Datum; 1]>);
@@ -59,7 +62,8 @@ impl Forms {
             let is_tied = op.signature.results.last().is_some_and(|port| port.tied.is_some());
             is_tied && (op.effects.reads || op.effects.writes) && op.meaning.is_some() && description.is_available(id)
         };
-        Forms { ops: description.ops.iter().filter(advances).map(|(id, _)| id).collect(), answers: Mutex::default() }
+        let ops = description.ops.iter().filter(advances).map(|(id, _)| id).collect();
+        Forms { ops, answers: Mutex::default(), rebasings: Mutex::default() }
     }
 }
 
@@ -85,7 +89,7 @@ pub(super) fn run(description: &Description, advancing: &Forms, function: &mut F
     if advancing.ops.is_empty() || description.gpu().is_some() {
         return;
     }
-    let (addresses, mut homes) = (Addresses::new(description, function), SecondaryMap::new());
+    let (addresses, mut homes) = (Addresses::new(description, function), function.value_map());
     let mut insts = Vec::with_capacity(function.insts().count());
     for (block, data) in &mut function.blocks {
         data.definitions().for_each(|value| homes[value] = Some(block));
@@ -159,12 +163,16 @@ impl Advancer<'_> {
     /// An instruction that does what `access` does, and also gives `sum`, which is `pointer + step`.
     fn advancing_form(&self, access: &Inst, pointer: Value, sum: Value, step: i64) -> Option<Inst> {
         let position = access.operands.iter().position(|&it| it == pointer)?;
-        let types = access.operands.iter().chain(&access.results).map(|&it| self.function.values[it]).collect();
         let results: SmallVec<[Value; 1]> = access.results.iter().copied().chain([sum]).collect();
         let mut answers = self.advancing.answers.lock().unwrap_or_else(PoisonError::into_inner);
-        let answer = answers.entry((access.op, access.immediates.clone(), types, position, step));
+        let answer = answers.entry(self.question(access, position, step));
         let (op, immediates) = answer.or_insert_with(|| self.find_form(access, position, &results, step)).clone()?;
         Some(Inst { op, immediates, results, ..access.clone() })
+    }
+
+    fn question(&self, inst: &Inst, position: usize, step: i64) -> Question {
+        let types = few(inst.operands.iter().chain(&inst.results).map(|&it| self.function.values[it]));
+        (inst.op, few_cloned(&inst.immediates), types, position, step)
     }
 
     fn find_form(&self, access: &Inst, position: usize, results: &[Value], step: i64) -> Option<Form> {
@@ -175,6 +183,7 @@ impl Advancer<'_> {
         let (own, kept) = (&self.description.ops[access.op], access.immediates.len().saturating_sub(1));
         let with_step = access.immediates[..kept].iter().cloned().chain([Datum::Int(step.into())]).collect();
         let choices = [with_step, access.immediates.clone(), access.immediates[..kept].into()];
+        let (operand_types, result_types) = (self.function.types(&access.operands), self.function.types(results));
         let is_alike = |&&id: &&OpId| {
             let (signature, results) = (&self.description.ops[id].signature, access.results.len());
             let ports = signature.operands.iter().chain(signature.results.iter().take(results));
@@ -182,6 +191,7 @@ impl Advancer<'_> {
                 && signature.results[results].tied == Some(position)
                 && self.description.ops[id].effects == own.effects
                 && ports.zip(own.signature.ports()).all(|(a, b)| a.class == b.class)
+                && signature.bind_types(self.description, &operand_types, &result_types).is_some()
         };
         let forms = self.advancing.ops.iter().filter(is_alike).flat_map(|&op| choices.iter().map(move |it| (op, it)));
         let forms = forms.filter(|(op, it)| self.description.ops[*op].signature.immediates.len() == it.len());
@@ -202,13 +212,19 @@ impl Advancer<'_> {
         let mut inst = reader.clone();
         let offset = inst.immediates.last_mut().filter(|_| !is_tied)?;
         *offset = Datum::Int(offset.int()?.checked_sub(step.into())?);
-        let mut unfolder = Unfolder::new(self.description);
-        let mut operands = unfolder.given(&reader.operands);
-        let wanted = unfolder.unfold(self.function, reader, &operands)?;
-        for (operand, term) in inst.operands.iter_mut().zip(&mut operands).filter(|it| *it.0 == pointer) {
-            (*operand, term.1) = (sum, step);
-        }
-        unfolder.unfold(self.function, &inst, &operands)?.equals(&wanted).then_some(inst)
+        let position = reader.operands.iter().positions(|&it| it == pointer).exactly_one().ok()?;
+        inst.operands[position] = sum;
+        let does_the_same = || {
+            let mut unfolder = Unfolder::new(self.description);
+            let mut operands = unfolder.given(&reader.operands);
+            let wanted = unfolder.unfold(self.function, reader, &operands)?;
+            operands[position].1 = step;
+            Some(unfolder.unfold(self.function, &inst, &operands)?.equals(&wanted))
+        };
+        let mut answers = self.advancing.rebasings.lock().unwrap_or_else(PoisonError::into_inner);
+        let answer =
+            *answers.entry(self.question(reader, position, step)).or_insert_with(|| does_the_same() == Some(true));
+        answer.then_some(inst)
     }
 }
 

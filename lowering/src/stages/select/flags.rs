@@ -2,8 +2,9 @@
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{RegisterClassId, Type};
+use tdgen::model::{RegisterClassId, Type, few_cloned};
 
 use crate::ir::{Function, Inst, Value};
 
@@ -22,16 +23,20 @@ pub(super) fn recompute(description: &Description, function: &mut Function) {
     let classes = function.register_classes(description);
     let mut recomputer = Recomputer { description, values: &mut function.values, classes, definitions, current, insts };
     for inst in function.blocks.values().flat_map(|block| &block.insts) {
-        let flags: Vec<Value> = inst.results.iter().copied().filter(|&it| recomputer.class(it).is_some()).collect();
-        recomputer.definitions.extend(flags.into_iter().map(|value| (value, inst.clone())));
+        for &result in &inst.results {
+            if recomputer.class(result).is_some() {
+                recomputer.definitions.insert(result, inst.clone());
+            }
+        }
     }
     if recomputer.definitions.is_empty() {
         return;
     }
     for block in function.blocks.values_mut() {
         recomputer.current.clear();
+        recomputer.insts.reserve(block.insts.len());
         for inst in std::mem::take(&mut block.insts) {
-            let originals = inst.results.to_vec();
+            let originals: SmallVec<[Value; 4]> = few_cloned(&inst.results);
             recomputer.push(inst, &originals);
         }
         block.insts = std::mem::take(&mut recomputer.insts);

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 pub(super) fn insert(selector: &Selector, function: &mut Function, homes: &Homes) -> Result<()> {
     let description = selector.description;
-    let mut held = SecondaryMap::<Value, Option<RegisterClassId>>::new();
+    let mut held = function.value_map::<Option<RegisterClassId>>();
     for block in function.blocks.values() {
         block.parameters.iter().for_each(|&value| held[value] = homes[value]);
         for inst in &block.insts {

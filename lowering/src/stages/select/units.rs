@@ -28,7 +28,7 @@ impl Units {
         let by_lane = parameters().filter(|&value| function.values[value].is_float());
         let uniformity = description.execution_mask().map(|_| Uniformity::assuming(description, function, by_lane));
         let uniformity = uniformity.transpose()?;
-        let fed = fed_values(description, function);
+        let fed = uniformity.as_ref().map(|_| fed_values(description, function)).unwrap_or_default();
         let mut homes = Homes::new();
         for (block, data) in &function.blocks {
             for &value in &data.parameters {

@@ -3,6 +3,8 @@
 //! Leaves the blocks in reverse postorder, with nothing unused.
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::model::CoreOp;
 
@@ -27,7 +29,7 @@ pub fn run(description: &Description, function: &mut Function) {
 /// For a pass that leaves variables, or copies in the form of a `bitcast` to the same type.
 pub(super) fn settle(description: &Description, function: &mut Function) {
     function.restore_ssa(description);
-    let mut originals = SecondaryMap::<Value, Option<Value>>::new();
+    let mut originals = function.value_map::<Option<Value>>();
     let is_copy = |inst: &&Inst| {
         description.is(inst.op, CoreOp::Bitcast)
             && function.values[inst.operands[0]] == function.values[inst.results[0]]
@@ -40,6 +42,9 @@ pub(super) fn settle(description: &Description, function: &mut Function) {
 }
 
 fn fold_branches(description: &Description, function: &mut Function) {
+    if function.blocks.len() == 1 {
+        return;
+    }
     let constants = Constants::new(description, function);
     for block in function.blocks.values_mut() {
         let Terminator::Branch(condition, [yes, no]) = &block.terminator else { continue };
@@ -51,18 +56,26 @@ fn fold_branches(description: &Description, function: &mut Function) {
 
 /// A parameter that gets one value from every edge, or itself, is that value. Returns whether there was one.
 fn drop_constant_parameters(function: &mut Function) -> bool {
-    let mut incoming = SecondaryMap::<Value, Vec<Value>>::new();
+    let mut incoming = FxHashMap::<Value, SmallVec<[Value; 2]>>::default();
     for edge in function.blocks.values().flat_map(|block| block.terminator.edges()) {
         let parameters = &function.blocks[edge.block].parameters;
-        parameters.iter().zip(&edge.arguments).for_each(|(&parameter, &argument)| incoming[parameter].push(argument));
+        parameters
+            .iter()
+            .zip(&edge.arguments)
+            .for_each(|(&parameter, &argument)| incoming.entry(parameter).or_default().push(argument));
     }
-    let mut replaced = SecondaryMap::<Value, Option<Value>>::new();
+    let mut replaced = function.value_map::<Option<Value>>();
     let resolve = |replaced: &SecondaryMap<Value, Option<Value>>, value: Value| {
         std::iter::successors(Some(value), |&value| replaced[value]).last().unwrap_or(value)
     };
     let mut found = false;
     for &parameter in function.blocks.values().flat_map(|block| &block.parameters) {
-        let mut others = incoming[parameter].iter().map(|&it| resolve(&replaced, it)).filter(|&it| it != parameter);
+        let mut others = incoming
+            .get(&parameter)
+            .into_iter()
+            .flatten()
+            .map(|&it| resolve(&replaced, it))
+            .filter(|&it| it != parameter);
         let only = others.next().filter(|&first| others.all(|other| other == first));
         replaced[parameter] = only;
         found |= only.is_some();

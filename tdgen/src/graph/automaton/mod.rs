@@ -17,6 +17,7 @@ use smallvec::SmallVec;
 pub(super) use self::binding::Binding;
 use super::catalog::{Catalog, EntryId, Purpose};
 use super::labels::{ImmediatesId, Labels, Typing};
+use super::matcher::Scratch;
 use super::node::Ops;
 use super::plan::Plan;
 use super::shape::Step;
@@ -81,7 +82,7 @@ pub(super) struct State<'d> {
     pub binding: Binding<'d>,
     /// For an instruction, the state once an output has matched.
     ended: Option<Option<StateId>>,
-    particulars: Option<Option<Particulars>>,
+    particulars: Option<Option<Box<Particulars>>>,
     pub plan: Option<Option<Arc<Plan>>>,
 }
 
@@ -95,6 +96,7 @@ pub(super) struct Automaton<'d> {
     of_entry: FxHashMap<(EntryId, Option<Typing>), Range<usize>>,
     /// Those of all entries that fit a root with these ops below it.
     of_root: FxHashMap<(Purpose, Typing, Ops), Range<usize>>,
+    pub scratch: Scratch,
 }
 
 impl<'d> Automaton<'d> {
@@ -107,11 +109,13 @@ impl<'d> Automaton<'d> {
     }
 
     /// The part of `starts` that is worth trying at a node.
-    #[inline]
+    #[inline(always)]
     pub fn at_root(&mut self, catalog: &Catalog<'d>, labels: &Labels, key: (Purpose, Typing, Ops)) -> Range<usize> {
-        if let Some(known) = self.of_root.get(&key) {
-            return known.clone();
-        }
+        self.of_root.get(&key).cloned().unwrap_or_else(|| self.add_root(catalog, labels, key))
+    }
+
+    #[cold]
+    fn add_root(&mut self, catalog: &Catalog<'d>, labels: &Labels, key: (Purpose, Typing, Ops)) -> Range<usize> {
         let (purpose, typing, below) = key;
         let rooted = labels.typed(typing).op.map_or(&[][..], |op| catalog.rooted_at(purpose, op));
         let possible = rooted.iter().filter(|&&entry| below.includes(catalog.entries[entry].below));
@@ -143,7 +147,7 @@ impl<'d> Automaton<'d> {
         first..self.starts.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(
         &mut self,
         description: &Description,
@@ -151,19 +155,33 @@ impl<'d> Automaton<'d> {
         (state, step): (StateId, &Step<'d>),
         seen: Seen,
     ) -> Option<StateId> {
-        if let Some(known) = self.moves.get(&Move::new(state, seen)) {
-            return known.expand();
+        match self.moves.get(&Move::new(state, seen)) {
+            Some(known) => known.expand(),
+            None => self.add_move(description, labels, (state, step), seen),
         }
+    }
+
+    #[cold]
+    fn add_move(
+        &mut self,
+        description: &Description,
+        labels: &Labels,
+        (state, step): (StateId, &Step<'d>),
+        seen: Seen,
+    ) -> Option<StateId> {
         let next = self.states[state].binding.after(description, labels, step, seen).map(|next| self.add(next));
         self.moves.insert(Move::new(state, seen), next.into());
         next
     }
 
     /// The state in which an instruction's output has matched, with the immediates that had to be guessed.
+    #[inline]
     pub fn end(&mut self, description: &Description, state: StateId) -> Option<StateId> {
-        if let Some(known) = self.states[state].ended {
-            return known;
-        }
+        self.states[state].ended.unwrap_or_else(|| self.add_end(description, state))
+    }
+
+    #[cold]
+    fn add_end(&mut self, description: &Description, state: StateId) -> Option<StateId> {
         let binding = &self.states[state].binding;
         let ended = match binding.is_settled() {
             true => binding.may_admit(description).then_some(state),
@@ -175,6 +193,6 @@ impl<'d> Automaton<'d> {
     /// `None` unless every immediate is bound and allowed.
     pub fn particulars(&mut self, description: &Description, state: StateId) -> Option<&Particulars> {
         let State { binding, particulars, .. } = &mut self.states[state];
-        particulars.get_or_insert_with(|| binding.particulars(description)).as_ref()
+        particulars.get_or_insert_with(|| binding.particulars(description).map(Box::new)).as_deref()
     }
 }

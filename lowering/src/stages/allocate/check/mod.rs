@@ -72,7 +72,7 @@ fn fault(location: &Location, message: impl std::fmt::Display) -> Error {
 
 /// What a use of each value needs: nothing for poison, the viewed value for a view, and the first of equal constants.
 fn meanings(description: &Description, function: &Function, cfg: &Cfg) -> SecondaryMap<Value, Option<Claim>> {
-    let mut meanings = SecondaryMap::new();
+    let mut meanings = function.value_map();
     function.values.iter().for_each(|(value, ty)| meanings[value] = Some(Claim { value, bits: ty.size() }));
     let mut constants = FxHashMap::default();
     for inst in cfg.order.iter().flat_map(|&block| &function.blocks[block].insts) {

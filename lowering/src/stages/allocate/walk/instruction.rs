@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
-use tdgen::model::{Port, RegisterClassId, RegisterId};
+use tdgen::model::{Port, RegisterClassId, RegisterId, few};
 
 use super::{Step, Walk};
 use crate::ir::{Inst, Place, Value};
@@ -87,12 +87,10 @@ impl<'a> Walk<'a> {
             let tied = results.iter().position(|port| port.tied == Some(at)).map(written).unwrap_or_default();
             Seat { operand: Some(at), input: variables.of(inst.operands[at]), ..tied }
         };
-        let operand_runs = runs(signature.operands.len(), &signature.operand_tuples).map(|run| {
-            (&signature.operands[run.start], inst.operands[run.start], run.map(read).collect::<SmallVec<_>>())
-        });
+        let operand_runs = runs(signature.operands.len(), &signature.operand_tuples)
+            .map(|run| (&signature.operands[run.start], inst.operands[run.start], few(run.map(read))));
         let result_runs = runs(results.len(), &signature.result_tuples).filter(|run| results[run.start].tied.is_none());
-        let result_runs =
-            result_runs.map(|run| (&results[run.start], inst.results[run.start], run.map(written).collect()));
+        let result_runs = result_runs.map(|run| (&results[run.start], inst.results[run.start], few(run.map(written))));
 
         let mut units = SmallVec::new();
         for (port, value, seats) in operand_runs.chain(result_runs) {
@@ -126,47 +124,48 @@ impl<'a> Walk<'a> {
         let mut claims = Claims::new();
         for unit in units {
             let base = choose(self, unit, &claims)?;
-            claims.extend(self.seating(unit, base, &claims)?);
+            self.fits(unit, base, &claims).then_some(())?;
+            self.seating(unit, base).for_each(|claim| claims.push(claim));
         }
         Some(claims)
     }
 
-    /// The unit's claims if it starts at `base`, unless it cannot.
-    fn seating(&self, unit: &Unit, base: RegisterId, claims: &Claims) -> Option<Claims> {
-        let claim = |(distance, seat): (i32, &Seat)| {
-            let register = self.problem.registers.neighbour(base, distance)?;
-            let is_taken = claims.iter().any(|(claimed, other)| *claimed == register && seat.conflicts_with(other));
-            (!is_taken).then_some((register, *seat))
+    /// The unit's claims if it starts at `base`, as far as there are registers.
+    fn seating(&self, unit: &Unit, base: RegisterId) -> impl Iterator<Item = (RegisterId, Seat)> {
+        let registers = self.problem.registers;
+        (0..).zip(&unit.seats).map_while(move |(distance, &seat)| Some((registers.neighbour(base, distance)?, seat)))
+    }
+
+    fn fits(&self, unit: &Unit, base: RegisterId, claims: &Claims) -> bool {
+        let is_open = |(register, seat): &(RegisterId, Seat)| {
+            !claims.iter().any(|(claimed, other)| claimed == register && seat.conflicts_with(other))
         };
-        unit.port.allows(base).then(|| (0..).zip(&unit.seats).map(claim).collect())?
+        unit.port.allows(base) && self.seating(unit, base).take_while(is_open).count() == unit.seats.len()
     }
 
     fn lowest(&self, unit: &Unit, claims: &Claims) -> Option<RegisterId> {
         let usable = self.problem.registers.usable(unit.class).iter().copied();
-        usable.filter(|&base| self.seating(unit, base, claims).is_some()).min()
+        usable.filter(|&base| self.fits(unit, base, claims)).min()
     }
 
     fn cheapest(&self, unit: &Unit, claims: &Claims) -> Option<RegisterId> {
         let first = unit.seats[0];
         let present = first.input.and_then(|variable| self.locations[variable]);
         let obvious = present.or_else(|| self.home(first.output.or(first.input)?));
-        let is_ideal = |&(register, seat): &(RegisterId, Seat)| {
+        let is_ideal = |(register, seat): (RegisterId, Seat)| {
             let stays = seat.input.is_none_or(|variable| self.locations[variable].is_none_or(|at| at == register));
             stays && self.victim(register, &seat, claims).is_none()
         };
-        if obvious.and_then(|base| self.seating(unit, base, claims)).is_some_and(|seats| seats.iter().all(is_ideal)) {
+        if obvious.is_some_and(|base| self.fits(unit, base, claims) && self.seating(unit, base).all(is_ideal)) {
             return obvious;
         }
-        let usable = self.problem.registers.usable(unit.class).iter();
-        let options = usable.filter_map(|&base| Some((base, self.seating(unit, base, claims)?)));
-        let cost =
-            |seats: &Claims| seats.iter().map(|(register, seat)| self.cost(*register, seat, claims)).sum::<u32>();
-        let harm = |seats: &Claims| {
-            let victims = seats.iter().filter_map(|(register, seat)| self.victim(*register, seat, claims));
+        let usable = self.problem.registers.usable(unit.class).iter().copied();
+        let cost = |&base: &_| self.seating(unit, base).map(|(at, seat)| self.cost(at, &seat, claims)).sum::<u32>();
+        let harm = |&base: &_| {
+            let victims = self.seating(unit, base).filter_map(|(register, seat)| self.victim(register, &seat, claims));
             Reverse(victims.map(|victim| self.dispensability(victim)).min())
         };
-        let cheapest = options.min_set_by_key(|(_, seats)| cost(seats));
-        cheapest.into_iter().min_by_key(|(_, seats)| harm(seats)).map(|(base, _)| base)
+        usable.filter(|&base| self.fits(unit, base, claims)).min_set_by_key(cost).into_iter().min_by_key(harm)
     }
 
     fn cost(&self, register: RegisterId, seat: &Seat, claims: &Claims) -> u32 {

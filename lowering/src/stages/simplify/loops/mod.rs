@@ -17,7 +17,7 @@ use rounds::Test;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdgen::Description;
-use tdgen::model::{CoreOp, Datum, OpId, Rewrite, Rule};
+use tdgen::model::{CoreOp, Datum, OpId, Rewrite, Rule, few_cloned};
 
 use crate::ir::{Block, Cfg, Constants, Edge, Function, Inst, LoopId, Value};
 
@@ -57,7 +57,7 @@ pub(super) struct Definition {
 
 impl Definition {
     fn of(inst: &Inst) -> Definition {
-        Definition { op: inst.op, operands: SmallVec::from_slice(&inst.operands), immediates: inst.immediates.clone() }
+        Definition { op: inst.op, operands: few_cloned(&inst.operands), immediates: few_cloned(&inst.immediates) }
     }
 }
 
@@ -71,14 +71,15 @@ pub(super) struct Definitions {
 impl Definitions {
     pub fn new(description: &Description, function: &Function) -> Definitions {
         let constants = Constants::new(description, function);
-        let count = function.values.len();
-        let (blocks, insts) = (SecondaryMap::with_capacity(count), SecondaryMap::with_capacity(count));
-        let mut definitions = Definitions { blocks, insts, constants };
+        let mut definitions = Definitions { blocks: function.value_map(), insts: function.value_map(), constants };
         let mut plain = FxHashMap::default();
         for (block, data) in &function.blocks {
             data.definitions().for_each(|value| definitions.blocks[value] = Some(block));
             for inst in data.insts.iter().filter(|inst| inst.results.len() == 1) {
-                let op = *plain.entry(inst.op).or_insert_with(|| without_promise(description, inst.op));
+                let op = match description.ops[inst.op].core {
+                    Some(_) => inst.op,
+                    None => *plain.entry(inst.op).or_insert_with(|| without_promise(description, inst.op)),
+                };
                 definitions.insts[inst.results[0]] = Some(Definition { op, ..Definition::of(inst) });
             }
         }
@@ -118,7 +119,7 @@ fn without_promise(description: &Description, op: OpId) -> OpId {
     };
     let is_of_op = |rule: &&Rule| rule.rewrite.pattern.application().is_some_and(|it| it.op == op);
     let mut rules = description.rules.iter().filter(is_of_op).filter(|rule| !description.is_machine(rule.dialect));
-    description.ops[op].core.is_none().then(|| rules.find_map(replacement)).flatten().unwrap_or(op)
+    rules.find_map(replacement).unwrap_or(op)
 }
 
 impl SimpleLoop {

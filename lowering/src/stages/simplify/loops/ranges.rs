@@ -26,7 +26,7 @@ impl Ranges {
         loops: &Loops,
         chosen: impl Fn(&CountedLoop, u64) -> ops::Range<u64>,
     ) -> Ranges {
-        let mut ranges = Ranges(SecondaryMap::new());
+        let mut ranges = Ranges(function.value_map());
         for (block, data) in &function.blocks {
             for (at, &parameter) in data.parameters.iter().enumerate() {
                 let passed = ranges.passed(function, loops, block, at);

@@ -30,6 +30,7 @@ enum Touch {
     Anything,
 }
 
+#[inline]
 fn touch(aliases: &Aliases, function: &Function, inst: &Inst) -> Touch {
     match aliases.addresses.accesses(function, inst).as_deref() {
         Some([]) => Touch::Nothing,
@@ -44,7 +45,7 @@ fn spell(editor: &mut Editor, Address { base, offset }: Address) -> Value {
     offset.map_or(base, |offset| editor.core(CoreOp::Ptradd, &[base, offset], &[], editor.ty(base)))
 }
 
-/// The passes on one function, and what they have found.
+/// The passes on one function, which nothing else changes meanwhile, and what they have found.
 pub(super) struct Memory<'a> {
     description: &'a Description,
     /// Parameters that are taken not to overlap, and the pairs of them for which that was asked.
@@ -52,18 +53,23 @@ pub(super) struct Memory<'a> {
     relied_on: BTreeSet<(Value, Value)>,
     /// How many pairs of neighbours each block has.
     pairs: SecondaryMap<Block, u64>,
+    /// Until a pass changes the function.
+    aliases: Option<Aliases<'a>>,
 }
 
 impl<'a> Memory<'a> {
     pub fn new(description: &'a Description, assumed: &'a [Value]) -> Self {
-        Memory { description, assumed, relied_on: BTreeSet::new(), pairs: SecondaryMap::new() }
+        Memory { description, assumed, relied_on: BTreeSet::new(), pairs: SecondaryMap::new(), aliases: None }
     }
 
-    fn with_aliases<T>(&mut self, function: &mut Function, pass: impl FnOnce(&Aliases, &mut Editor) -> T) -> T {
-        let aliases = Aliases::new(self.description, function).assuming(self.assumed);
-        let result = pass(&aliases, &mut Editor::new(self.description, function));
-        self.relied_on.extend(aliases.relied_on());
-        result
+    /// `pass` says whether it has changed the function.
+    fn with_aliases(&mut self, function: &mut Function, pass: impl FnOnce(&Aliases, &mut Editor) -> bool) -> bool {
+        let aliases = self.aliases.take();
+        let aliases = aliases.unwrap_or_else(|| Aliases::new(self.description, function).assuming(self.assumed));
+        let has_changed = pass(&aliases, &mut Editor::new(self.description, function));
+        self.relied_on.extend(aliases.take_relied_on());
+        self.aliases = (!has_changed).then_some(aliases);
+        has_changed
     }
 
     pub fn remove_redundant(&mut self, function: &mut Function) {
@@ -91,7 +97,12 @@ impl<'a> Memory<'a> {
     }
 
     pub fn pair_up(&mut self, function: &mut Function) {
-        self.pairs = self.with_aliases(function, neighbours::run);
+        let mut pairs = SecondaryMap::new();
+        self.with_aliases(function, |aliases, editor| {
+            pairs = neighbours::run(aliases, editor);
+            true
+        });
+        self.pairs = pairs;
         function.remove_unused(self.description);
     }
 

@@ -24,20 +24,23 @@ struct Earlier {
 pub(super) fn run(aliases: &Aliases, editor: &mut Editor) -> SecondaryMap<Block, u64> {
     let mut counts = SecondaryMap::new();
     for block in editor.function.blocks.keys() {
-        let insts = editor.open(block);
-        let pairs = pairs(aliases, editor, &insts);
+        let pairs = pairs(aliases, editor, &editor.function.blocks[block].insts);
         counts[block] = pairs.len() as u64;
-        let mut insts: Vec<Option<Inst>> = insts.into_iter().map(Some).collect();
-        let mut guests: Vec<Option<(Inst, Access)>> = vec![None; insts.len()];
+        if pairs.is_empty() {
+            continue;
+        }
+        let mut insts: Vec<Option<Inst>> = editor.open(block).into_iter().map(Some).collect();
+        let mut guests: Vec<Option<(Box<Inst>, Access)>> = vec![None; insts.len()];
         for (stays, moves, access) in pairs {
-            guests[stays] = insts[moves].take().map(|inst| (inst, access));
+            guests[stays] = insts[moves].take().map(|inst| (Box::new(inst), access));
         }
         for (inst, guest) in insts.into_iter().zip(guests) {
             let guest = guest.map(|(mut guest, access)| {
                 guest.operands[0] = spell(editor, access.address);
                 guest
             });
-            inst.into_iter().chain(guest).for_each(|inst| editor.push(inst));
+            inst.into_iter().for_each(|inst| editor.push(inst));
+            guest.into_iter().for_each(|guest| editor.push(*guest));
         }
     }
     counts

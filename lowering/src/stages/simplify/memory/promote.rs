@@ -50,7 +50,7 @@ struct Promoter<'a, 'e> {
 
 /// Returns whether it changed anything.
 pub(super) fn run(aliases: &Aliases, editor: &mut Editor) -> bool {
-    let (cfg, mut homes) = (Cfg::new(editor.function), SecondaryMap::new());
+    let (cfg, mut homes) = (Cfg::new(editor.function), editor.function.value_map());
     let mut summaries = SecondaryMap::<LoopId, Summary>::new();
     for &block in &cfg.order {
         let data = &editor.function.blocks[block];
