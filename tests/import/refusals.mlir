@@ -146,3 +146,14 @@ gpu.binary @m [#gpu.object<#rocdl.target, "">]
 func.func @f() -> i8 {
   return %missing : i8
 }
+
+//--- 20.mlir
+// CHECK: error: cannot lower `affine.load`: its index lies outside the global
+// CHECK-NEXT: .mlir:[[@LINE+5]]:
+memref.global constant @table : memref<2xi8> = dense<[1, 2]>
+func.func @f() -> i8 {
+  %table = memref.get_global @table : memref<2xi8>
+  %any = memref.cast %table : memref<2xi8> to memref<?xi8>
+  %x = affine.load %any[-1] : memref<?xi8>
+  return %x : i8
+}

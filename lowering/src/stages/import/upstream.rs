@@ -38,6 +38,8 @@ struct Contents {
     /// An op that `DECOMPOSE` takes apart.
     composite: bool,
     affine: bool,
+    /// It takes the memref of a global, or of a tensor, which may become one.
+    globals: bool,
     /// `bufferization.clone` or `bufferization.dealloc`.
     buffer_ownership: bool,
     /// Something that upstream's deallocation would reject, or whose memory it would wrongly take for its own.
@@ -46,6 +48,7 @@ struct Contents {
 
 pub fn restate(document: &mut Document) -> Result<()> {
     let mut functions = survey(document);
+    refuse_stray_loads(document, &functions)?;
     if functions.iter().any(|function| function.composite) {
         decompose(document)?;
     }
@@ -85,6 +88,27 @@ fn refuse_any(document: &Document, reason: impl Fn(Operation) -> Option<&'static
     refusal.map_or(Ok(()), Err)
 }
 
+/// Upstream folds an `affine.load` of a constant global without a look at its bounds.
+fn refuse_stray_loads(document: &Document, functions: &[Contents]) -> Result<()> {
+    if !functions.iter().any(Contents::may_fold_loads) {
+        return Ok(());
+    }
+    refuse_any(document, |op| {
+        let indices = (op.name() == "affine.load").then(|| op.attribute("map")?.constant_results())??;
+        let uncast = |memref: &Value| memref.definition().filter(|it| it.name() == "memref.cast").is_none();
+        let mut sources =
+            std::iter::successors(Some(op.operands()[0]), |it| it.definition()?.operands().first().copied());
+        let global = sources.find(uncast).filter(|it| it.definition().is_some_and(is_global))?.ty();
+        let TypeKind::MemRef(memref) = &global.kind else { return None };
+        let is_inside = |(&index, &size): (&i64, &Option<u64>)| index >= 0 && Some(index as u64) < size;
+        (!indices.iter().zip(&memref.shape).all(is_inside)).then_some("its index lies outside the global")
+    })
+}
+
+fn is_global(op: Operation) -> bool {
+    op.name() == "memref.get_global"
+}
+
 fn is_composite(op: Operation) -> bool {
     matches!(op.name(), "linalg.softmax" | "linalg.pack" | "linalg.unpack")
 }
@@ -97,6 +121,9 @@ fn bufferize(document: &mut Document, functions: &[Contents]) -> Result<()> {
         let has_tensors = op.operands().iter().chain(&op.results()).any(|value| is_tensor(&value.ty()));
         (has_tensors && !is_bridge).then_some("upstream cannot bufferize it")
     })?;
+    // `canonicalize` would make more indices constant, so it must meet no such load.
+    refuse_stray_loads(document, functions)?;
+    run_where(document, functions, "lower-affine", |function| function.tensors && function.may_fold_loads())?;
     // A caller frees the tensors that it is given, which is right only if every callee keeps track of what it owns.
     if !functions.iter().any(|function| function.returns_tensors && function.manages_memory) {
         let passes = "promote-buffers-to-stack,ownership-based-buffer-deallocation,canonicalize,\
@@ -128,6 +155,10 @@ impl Contents {
         contents
     }
 
+    fn may_fold_loads(&self) -> bool {
+        self.affine && self.globals
+    }
+
     fn add(&mut self, op: Operation) {
         match op.dialect() {
             "arith" | "math" | "index" | "scf" | "vector" | "ub" | "func" | "memref" => {}
@@ -152,6 +183,7 @@ impl Contents {
                 self.manages_memory |= op.results().iter().any(|r| is_memref(&r.ty()))
             }
             "func.func" => self.add_signature(op),
+            "memref.get_global" | "bufferization.to_buffer" => self.globals = true,
             _ => {}
         }
         self.manages_memory |= op.name() == "memref.store" && is_memref(&op.operands()[0].ty());
