@@ -12,6 +12,8 @@ const MAX_DIGITS: usize = 5000;
 const MAX_PARSED_LANES: u64 = 1 << 24;
 /// A few aliases that each use the last one twice would fill any memory.
 const MAX_ALIAS_BYTES: usize = 1 << 22;
+/// Locations and LLVM's metadata share their parts far beyond that in real programs, and nothing writes them out.
+const METADATA: [&[u8]; 2] = [b"loc(", b"#llvm."];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {
@@ -19,7 +21,7 @@ pub(super) enum Language {
     Llvm,
 }
 
-/// What a type alias, or a named struct of LLVM IR, comes to once the aliases in it are written out.
+/// What an alias, or a named struct of LLVM IR, comes to once the aliases in it are written out.
 #[derive(Clone, Copy, Default)]
 struct Extent {
     depth: usize,
@@ -28,6 +30,8 @@ struct Extent {
 
 struct Screen<'t> {
     language: Language,
+    /// An attribute may hold data, which takes no more room written out than it does in the input.
+    input_bytes: usize,
     open: Vec<u8>,
     /// Since the last `,`, `:` or `=`.
     operators: usize,
@@ -49,7 +53,8 @@ pub(super) fn check(text: &[u8], language: Language) -> Result<(), (u32, u32, St
         let at = text.iter().take_while(|&&byte| byte != 0).count();
         return Err(fault(at, "the input holds a NUL byte, so it is damaged or no text".into()));
     }
-    let mut screen = Screen { language, open: Vec::new(), operators: 0, aliases: FxHashMap::default(), defining: None };
+    let (open, aliases) = Default::default();
+    let mut screen = Screen { language, input_bytes: text.len(), open, operators: 0, aliases, defining: None };
     let mut at = 0;
     while at < text.len() {
         at += screen.token(&text[at..]).map_err(|why| fault(at, why))?;
@@ -79,9 +84,9 @@ impl<'t> Screen<'t> {
             [b')' | b']' | b'}' | b'>', ..] => self.leave(rest[0]),
             [b'0', b'x', ..] if is_mlir => self.number(&rest[..span(is_letter)])?,
             [b'0'..=b'9', ..] => self.number(&rest[..span(u8::is_ascii_digit)]).and_then(|it| self.lanes(rest, it))?,
-            [b'!', ..] if is_mlir => self.type_name(rest, span(is_letter), b"=")?,
+            [b'!' | b'#', ..] if is_mlir => self.alias(rest, span(is_letter), b"=")?,
             [b'%', ..] if !is_mlir && (self.open.is_empty() || self.defining.is_some()) => {
-                self.type_name(rest, span(is_letter), b"= type")?
+                self.alias(rest, span(is_letter), b"= type")?
             }
             [b'a'..=b'z' | b'A'..=b'Z' | b'%' | b'@' | b'#' | b'^' | b'_', ..] => match &rest[..span(is_letter)] {
                 word @ (b"mod" | b"floordiv" | b"ceildiv") => self.operator().map(|()| word.len())?,
@@ -145,12 +150,14 @@ impl<'t> Screen<'t> {
     }
 
     /// The name is being defined if `mark` follows it.
-    fn type_name(&mut self, rest: &'t [u8], length: usize, mark: &[u8]) -> Result<usize, String> {
+    fn alias(&mut self, rest: &'t [u8], length: usize, mark: &[u8]) -> Result<usize, String> {
         let (name, after) = rest.split_at(length);
         if let Some(&used) = self.aliases.get(name) {
             self.grow(used)?;
-        } else if self.open.is_empty() && after.trim_ascii_start().starts_with(mark) {
-            self.aliases.extend(self.defining.replace((name, Extent::default())));
+        } else if let Some(value) = after.trim_ascii_start().strip_prefix(mark).filter(|_| self.open.is_empty()) {
+            let is_counted = !METADATA.iter().any(|start| value.trim_ascii_start().starts_with(start));
+            self.aliases.extend(self.defining.take());
+            self.defining = is_counted.then_some((name, Extent::default()));
         }
         Ok(length)
     }
@@ -161,13 +168,17 @@ impl<'t> Screen<'t> {
         if depth > MAX_DEPTH {
             return Err(format!("the input is nested more than {MAX_DEPTH} deep"));
         }
-        let Some((_, whole)) = &mut self.defining else { return Ok(()) };
+        let Some((name, whole)) = &mut self.defining else { return Ok(()) };
         *whole = Extent { depth: whole.depth.max(depth), bytes: whole.bytes + part.bytes };
-        match whole.bytes > MAX_ALIAS_BYTES {
-            true => {
-                Err(format!("a type has at most {} MiB of text, with its aliases written out", MAX_ALIAS_BYTES >> 20))
+        let most = MAX_ALIAS_BYTES >> 20;
+        match name.starts_with(b"#") {
+            true if whole.bytes > MAX_ALIAS_BYTES + self.input_bytes => {
+                Err(format!("an attribute is at most {most} MiB longer than the input, with its aliases written out"))
             }
-            false => Ok(()),
+            false if whole.bytes > MAX_ALIAS_BYTES => {
+                Err(format!("a type has at most {most} MiB of text, with its aliases written out"))
+            }
+            _ => Ok(()),
         }
     }
 }
