@@ -4,6 +4,10 @@
 // RUN:   | FileCheck %s
 // RUN: rappel run %t.bc --target gfx1100 --grid 2 --arg '[-7, 300, 5, 0, 64, -1, 2147483647, 9]' --arg 0 --arg 0 --arg 0 \
 // RUN:   | FileCheck %s
+// For a processor, clang spells the address spaces in a function's name in another way.
+// RUN: clang --target=aarch64 -cl-std=CL2.0 -O1 -c -emit-llvm %s -o %t.bc
+// RUN: rappel compile %t.bc --stop-after import | FileCheck %s --check-prefix UNSIGNED
+// UNSIGNED: "core.atomic_umax"
 
 // CHECK: arg1: 8xi32 = [83000, 123005, 123255, 100000, 23009, -6745, 23000, 23064]
 // CHECK: arg2: 8xf32 = [32.0, 35.0, 35.0, 33.0, 120.0, 119.0, 123.0, 120.0]

@@ -5,7 +5,7 @@ use tdgen::model::{CoreOp, Type};
 use super::{number, quad};
 use crate::Result;
 use crate::ir::Value;
-use crate::mlir::{self, Operation};
+use crate::mlir::{self, Operation, TypeKind};
 use crate::stages::import::builder::{Axis, Combiner, Direction, Tile};
 use crate::stages::import::function::{Importer, Parts};
 use crate::stages::import::refuse;
@@ -44,12 +44,22 @@ fn stems(name: &str) -> impl Iterator<Item = &str> {
 
 /// The function's own name, and whether its first parameter is made of unsigned integers. `_Z3minDv4_jS_` is such a `min`.
 fn demangle(symbol: &str) -> Option<(&str, bool)> {
-    let rest = symbol.strip_prefix("_Z")?;
-    let (length, rest) = rest.split_at(rest.find(|first: char| !first.is_ascii_digit())?);
-    let (name, parameters) = rest.split_at_checked(length.parse().ok()?)?;
-    let lane =
-        parameters.replace("U7_Atomic", "").replace("Dv", "").replace("Dh", "f").chars().find(char::is_ascii_lowercase);
-    Some((name, matches!(lane, Some('h' | 't' | 'j' | 'm'))))
+    let (name, mut parameters) = counted_name(symbol.strip_prefix("_Z")?)?;
+    loop {
+        // Before the lanes come a pointer, its qualifiers such as `U8CLglobal`, and the length of a vector.
+        parameters = match parameters.split_at_checked(1) {
+            Some(("P" | "K" | "V" | "r", rest)) => rest,
+            Some(("U", rest)) => counted_name(rest)?.1,
+            _ if parameters.starts_with("Dv") => parameters.split_once('_')?.1,
+            _ => return Some((name, parameters.starts_with(['h', 't', 'j', 'm']))),
+        };
+    }
+}
+
+/// A name that follows its length, and the rest.
+fn counted_name(text: &str) -> Option<(&str, &str)> {
+    let (length, rest) = text.split_at(text.find(|first: char| !first.is_ascii_digit())?);
+    rest.split_at_checked(length.parse().ok()?)
 }
 
 /// The name of a conversion without what the types of its call say: `convert_uchar4_sat` is `convert_uint_sat`.
@@ -69,6 +79,15 @@ fn conversion(name: &str) -> Option<String> {
     ))
 }
 
+/// An exponent that goes to a C function must be an `int`. A narrower one is extended, but not beside an `fp128`.
+fn fits_library(op: Operation, stem: &str) -> bool {
+    let is_quad = || quad::is_involved(op);
+    let is_passed = stem == "ldexp" || stem == "powi" && is_quad();
+    let Some(exponent) = op.operands().get(1).filter(|_| is_passed).map(|exponent| exponent.ty()) else { return true };
+    let lane = if let TypeKind::Vector { element, .. } = &exponent.kind { element } else { &exponent };
+    matches!(lane.kind, TypeKind::Integer(bits) if bits == 32 || bits < 32 && !is_quad())
+}
+
 impl<'d> Importer<'_, 'd> {
     pub(super) fn intrinsic(&mut self, op: Operation<'d>) -> Result<Parts> {
         let called = op.attribute("intrin").and_then(|name| name.text());
@@ -76,6 +95,8 @@ impl<'d> Importer<'_, 'd> {
         let stem = called.and_then(|name| stems(name).last()).map_or(own, |name| name.trim_start_matches("llvm."));
         if HINTS.contains(&stem) {
             return Ok(Parts::new());
+        } else if !fits_library(op, stem) {
+            return Err(refuse(op, "the C library takes its exponent as an `i32`"));
         } else if quad::is_involved(op) {
             return self.quad_intrinsic(op, stem);
         }
