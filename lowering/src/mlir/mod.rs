@@ -1,8 +1,8 @@
 //! The border with MLIR: parses text, bytecode or LLVM IR, runs upstream passes, and reads the result exactly and safely.
 //!
-//! This is the only place with `unsafe`. Every handle borrows its `Document`, and whatever changes the IR needs the
-//! document mutably, so a handle is never null and never dangles. The readers go to the C API directly, because
-//! melior's cut wide integers, quiet NaNs and panic on some strings.
+//! This is the crate's only place with `unsafe`. Every handle borrows its `Document`, and a pass needs the document
+//! mutably, so a handle is never null and outlives its op only where `edit` says so. The readers go to the C API
+//! directly, because melior's cut wide integers, quiet NaNs and panic on some strings.
 #![allow(unsafe_code)]
 
 mod affine;

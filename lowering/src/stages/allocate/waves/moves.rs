@@ -11,16 +11,11 @@ pub enum Move {
 /// `pairs` are sources with their targets. Two that share a target hold the same bits.
 pub fn in_order(pairs: impl IntoIterator<Item = (u32, u32)>) -> Vec<Move> {
     let mut sources = BTreeMap::new();
-    pairs.into_iter().for_each(|(from, to)| {
-        _ = sources
-            .entry(to)
-            .and_modify(|it: &mut u32| {
-                if from == to {
-                    *it = to
-                }
-            })
-            .or_insert(from)
-    });
+    for (from, to) in pairs {
+        if from == to || !sources.contains_key(&to) {
+            sources.insert(to, from);
+        }
+    }
     sources.retain(|to, from| to != from);
     let mut readers = BTreeMap::<u32, usize>::new();
     sources.values().for_each(|&from| *readers.entry(from).or_default() += 1);

@@ -21,7 +21,7 @@ pub fn run(description: &Description, function: &mut Function, classes: &mut Cla
         let is_divergent = ends_divergently(description, data);
         for (at, edge) in edges.iter().enumerate() {
             if at == 1 && edge.block == edges[0].block || !is_divergent && !edge.arguments.is_empty() {
-                split(function, block, at);
+                function.split_edge(block, at);
             }
         }
     }
@@ -35,12 +35,6 @@ pub fn ends_divergently(description: &Description, block: &BlockData) -> bool {
 fn add_block(function: &mut Function, like: Block, parameters: Vec<Value>, terminator: Terminator) -> Block {
     let location = function.blocks[like].location.clone();
     function.blocks.push(BlockData { parameters, insts: Vec::new(), terminator, location })
-}
-
-fn split(function: &mut Function, from: Block, at: usize) {
-    let edge = function.blocks[from].terminator.edges()[at].clone();
-    let between = add_block(function, from, Vec::new(), Terminator::Jump(edge));
-    function.blocks[from].terminator.edges_mut()[at] = Edge::to(between);
 }
 
 /// A lane that is done waits there for the others.
@@ -86,7 +80,7 @@ fn add_latches(function: &mut Function, classes: &mut Classes) {
             back_edges.extend(edges.filter(|(_, edge)| edge.block == header).map(|(at, _)| (from, at)));
         }
         if let [(from, at)] = back_edges[..] {
-            split(function, from, at);
+            function.split_edge(from, at);
             continue;
         }
         let types = function.types(&function.blocks[header].parameters);

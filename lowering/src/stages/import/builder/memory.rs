@@ -6,6 +6,9 @@ use super::{Builder, Direction};
 use crate::ir::Value;
 use crate::stages::import::types::{Element, stored};
 
+pub const MAX_SLOT_BYTES: i128 = 0x7fff_ffff;
+pub const MAX_ALIGNMENT: u64 = 1 << 30;
+
 /// The places in memory of the lanes of a row-major vector.
 #[derive(Clone)]
 pub struct Tile {
@@ -46,6 +49,11 @@ impl Builder<'_> {
 
     pub fn offset(&mut self, base: Value, bytes: Value) -> Value {
         if self.known(bytes) == Some(0) { base } else { self.op(CoreOp::Ptradd, &[base, bytes], &[], self.ty(base)) }
+    }
+
+    pub fn at(&mut self, address: Value, offset: u64) -> Value {
+        let offset = self.index(offset);
+        self.offset(address, offset)
     }
 
     /// `base` plus `count` times the index `stride`.

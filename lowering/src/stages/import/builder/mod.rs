@@ -17,7 +17,7 @@ use tdgen::model::{self, Builtin, CoreOp, Datum, IllTyped, OpId, Scalar, Type};
 pub use self::control::{Poll, Range};
 pub use self::lanes::{positions, row_major_strides};
 pub use self::masked::Direction;
-pub use self::memory::{Axis, Tile};
+pub use self::memory::{Axis, MAX_ALIGNMENT, MAX_SLOT_BYTES, Tile};
 pub use self::reduce::Combiner;
 use super::function::Parts;
 use crate::ir::{Block, Function, Inst, Kernel, Location, Value};
@@ -157,6 +157,10 @@ impl<'a> Builder<'a> {
         self.constant(Type::I64, Datum::Int(number.into()))
     }
 
+    pub fn word(&mut self, number: impl Into<i128>) -> Value {
+        self.constant(Type::I32, Datum::Int(number.into()))
+    }
+
     pub fn truth(&mut self, truth: bool) -> Value {
         self.constant(Type::I1, truth.into())
     }
@@ -205,6 +209,11 @@ impl<'a> Builder<'a> {
         self.mul(index, factor)
     }
 
+    pub fn shift(&mut self, op: CoreOp, value: Value, by: u32) -> Value {
+        let amount = self.constant(self.ty(value), by.into());
+        if by == 0 { value } else { self.binary(op, value, amount) }
+    }
+
     pub fn compare(&mut self, op: CoreOp, a: Value, b: Value) -> Value {
         let ty = self.ty(a);
         let mask = Type::I1.with_lanes(ty.lanes);
@@ -246,6 +255,16 @@ impl<'a> Builder<'a> {
             }
         };
         self.op(op, &[value], &[], ty)
+    }
+
+    /// The same unsigned number at another width.
+    pub fn resize(&mut self, value: Value, ty: Type) -> Value {
+        let from = self.ty(value);
+        match self.known(value) {
+            Some(number) => self.constant(ty, Datum::Int(from.unsigned(number) as i128)),
+            None if from.bits() < ty.bits() => self.op(CoreOp::Zext, &[value], &[], ty),
+            None => self.convert(value, ty),
+        }
     }
 
     pub fn bitcast(&mut self, value: Value, ty: Type) -> Value {

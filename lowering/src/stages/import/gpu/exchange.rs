@@ -49,7 +49,7 @@ impl Builder<'_> {
             let lane = self.slice(value, at, 1);
             let lane = self.bitcast(lane, ty.lane().as_int());
             for first in (0..ty.bits()).step_by(32) {
-                let low = self.shifted(CoreOp::Lshr, lane, first);
+                let low = self.shift(CoreOp::Lshr, lane, first);
                 words.push(self.resize(low, Type::I32));
             }
         }
@@ -63,18 +63,13 @@ impl Builder<'_> {
             let mut bits = self.resize(words[0], lane.as_int());
             for (&word, at) in words.iter().zip(0..).skip(1) {
                 let wide = self.resize(word, lane.as_int());
-                let placed = self.shifted(CoreOp::Shl, wide, 32 * at);
+                let placed = self.shift(CoreOp::Shl, wide, 32 * at);
                 bits = self.binary(CoreOp::Or, bits, placed);
             }
             lanes.push(self.bitcast(bits, lane));
         }
         let whole = self.concatenate(&lanes);
         self.bitcast(whole, ty)
-    }
-
-    fn shifted(&mut self, shift: CoreOp, value: Value, bits: u32) -> Value {
-        let amount = self.constant(self.ty(value), bits.into());
-        if bits == 0 { value } else { self.binary(shift, value, amount) }
     }
 
     /// Where each value of a list starts among its words, and the count of those. Small scalars share a word.
@@ -103,7 +98,7 @@ impl Builder<'_> {
             let own = self.split_words(value);
             match words.get(place.word) {
                 Some(&earlier) => {
-                    let placed = self.shifted(CoreOp::Shl, own[0], place.bit);
+                    let placed = self.shift(CoreOp::Shl, own[0], place.bit);
                     words[place.word] = self.binary(CoreOp::Or, earlier, placed);
                 }
                 None => words.extend(own),
@@ -123,7 +118,7 @@ impl Builder<'_> {
             return self.op(CoreOp::Wrap, &[value], &[], ty);
         }
         let mut own = words[place.word..][..word_count(ty) as usize].to_vec();
-        own[0] = self.shifted(CoreOp::Lshr, own[0], place.bit);
+        own[0] = self.shift(CoreOp::Lshr, own[0], place.bit);
         self.join_words(&own, ty)
     }
 

@@ -1,29 +1,15 @@
 //! Where a work item is in its launch, as `i32`. What the kernel or the target states is a constant.
 
-use tdgen::model::{CoreOp, Datum, Gpu, Type};
+use tdgen::model::{CoreOp, Gpu, Type};
 
 use crate::ir::Value;
 use crate::stages::import::builder::Builder;
 
 impl Builder<'_> {
-    pub fn word(&mut self, number: impl Into<i128>) -> Value {
-        self.constant(Type::I32, Datum::Int(number.into()))
-    }
-
     /// `op(a, b)` on `i32`.
     pub(super) fn with_word(&mut self, op: CoreOp, a: Value, b: impl Into<i128>) -> Value {
         let b = self.word(b);
         self.binary(op, a, b)
-    }
-
-    /// The same unsigned number at another width.
-    pub fn resize(&mut self, value: Value, ty: Type) -> Value {
-        let from = self.ty(value);
-        match self.known(value) {
-            Some(number) => self.constant(ty, Datum::Int(from.unsigned(number) as i128)),
-            None if from.bits() < ty.bits() => self.op(CoreOp::Zext, &[value], &[], ty),
-            None => self.convert(value, ty),
-        }
     }
 
     fn bounded_id(&mut self, op: CoreOp, axis: usize, bound: u32) -> Value {

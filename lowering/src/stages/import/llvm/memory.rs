@@ -6,15 +6,13 @@ use super::number;
 use crate::Result;
 use crate::ir::Value;
 use crate::mlir::{Operation, TypeKind};
-use crate::stages::import::builder::Builder;
+use crate::stages::import::builder::{Builder, MAX_ALIGNMENT, MAX_SLOT_BYTES};
 use crate::stages::import::function::{Importer, Parts, integers};
 use crate::stages::import::types::stored;
 use crate::stages::import::{Context, refuse};
 
 /// Among the indices of a `getelementptr`: the next operand gives this one.
 const DYNAMIC: i128 = i32::MIN as i128;
-const MAX_SLOT_BYTES: i128 = 0x7fff_ffff;
-const MAX_ALIGNMENT: u64 = 1 << 30;
 
 /// The offset of a `getelementptr`: a constant, and some operands with the bytes that each step of theirs takes.
 pub struct Steps {
@@ -144,11 +142,6 @@ pub fn pieces(total: u32, widest: u32) -> impl Iterator<Item = (u32, u32)> {
 }
 
 impl Builder<'_> {
-    pub fn at(&mut self, address: Value, offset: u64) -> Value {
-        let offset = self.index(offset);
-        self.offset(address, offset)
-    }
-
     /// A GPU needs each lane aligned, so there a loose access has the lanes that its alignment allows.
     fn loose_type(&self, ty: Type, alignment: u64) -> Option<Type> {
         let is_loose = self.on_gpu && alignment < ty.lane().bytes().into() && !self.description.is_short(ty);
@@ -189,10 +182,5 @@ impl Builder<'_> {
             let piece = self.resize(piece, integer(8 * bytes));
             self.store_exactly(address, piece, alignment_at(alignment, offset.into()));
         }
-    }
-
-    pub(super) fn shift(&mut self, op: CoreOp, value: Value, by: u32) -> Value {
-        let amount = self.constant(self.ty(value), by.into());
-        if by == 0 { value } else { self.binary(op, value, amount) }
     }
 }

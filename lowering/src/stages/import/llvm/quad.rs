@@ -11,7 +11,7 @@ use crate::stages::import::function::{Importer, Parts};
 use crate::stages::import::refuse;
 
 /// Intrinsics that are the C function of their name with an `l` after it.
-const SAME_NAME: [&str; 30] = [
+const SAME_NAME: [&str; 31] = [
     "acos",
     "asin",
     "atan",
@@ -42,6 +42,7 @@ const SAME_NAME: [&str; 30] = [
     "sqrt",
     "tan",
     "tanh",
+    "trunc",
 ];
 
 pub fn is_involved(op: Operation) -> bool {
@@ -122,7 +123,7 @@ impl<'d> Importer<'_, 'd> {
             ("is.constant", _) => self.code.truth(false),
             ("powi", _) => self.call_quad(op, "__powitf2", &quads, &others, Kind::Quad)?,
             ("minnum" | "maxnum", _) => self.call_quad(op, &format!("f{}l", &name[..3]), &quads, &[], Kind::Quad)?,
-            _ if name == "trunc" || SAME_NAME.contains(&name) => {
+            _ if SAME_NAME.contains(&name) => {
                 let (ty, gives_quad) = (self.result_type(op)?, op.results().iter().any(is_quad));
                 let kind = if gives_quad { Kind::Quad } else { Kind::Plain(Type::I64) };
                 let value = self.call_quad(op, &format!("{name}l"), &quads, &others, kind)?;

@@ -158,8 +158,7 @@ pub fn interface(context: &Context, function: Operation) -> Result<Interface> {
     };
     // LLVM widens the lanes of such a result, so the two sides of a call would disagree.
     let is_short = |ty: &Type| ty.is_vector() && ty.is_int() && ty.size() < Type::I64.size();
-    let is_local = matches!(&*function.keyword("linkage"), "internal" | "private");
-    if context.gpu.is_none() && !is_local && plan.signature.results.iter().any(is_short) {
+    if context.gpu.is_none() && !is_private(function) && plan.signature.results.iter().any(is_short) {
         return Err(refuse(function, "only a local function can return an integer vector of less than 64 bits"));
     }
     let source = |passage: &super::convention::Passage| match (passage.form, &passage.passed[..]) {

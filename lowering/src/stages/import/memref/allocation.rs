@@ -8,13 +8,12 @@ use super::{Descriptor, product, stated_fields};
 use crate::Result;
 use crate::ir::Value;
 use crate::mlir::{self, Operation, TypeKind};
+use crate::stages::import::builder::{MAX_ALIGNMENT, MAX_SLOT_BYTES};
 use crate::stages::import::function::Importer;
 use crate::stages::import::refuse;
 use crate::stages::import::types::{Element, stored};
 
 const MALLOC_ALIGNMENT: u64 = 16;
-const MAX_ALIGNMENT: u64 = 1 << 30;
-const MAX_SLOT_BYTES: i128 = 0x7fff_ffff;
 /// Stack memory with more views than this is taken to outlive its iteration.
 const MAX_VIEWS: usize = 1000;
 

@@ -132,7 +132,7 @@ impl<'d> Importer<'_, 'd> {
     }
 }
 
-pub(super) fn broadcast_picks(from: &[u64], to: &[u64]) -> Vec<i128> {
+fn broadcast_picks(from: &[u64], to: &[u64]) -> Vec<i128> {
     let own = from.iter().zip(row_major_strides(from)).map(|(&length, stride)| if length == 1 { 0 } else { stride });
     positions(0, to, &std::iter::repeat_n(0, to.len() - from.len()).chain(own).collect::<Vec<_>>())
 }
