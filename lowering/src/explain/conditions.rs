@@ -3,13 +3,13 @@
 use itertools::Itertools;
 use tdgen::Description;
 use tdgen::generate::Notation;
-use tdgen::graph::{Graph, Id};
-use tdgen::model::{Builder, Datum, Environment, Expr, IllTyped, OpId, Rule, Signature, Statics, Type};
+use tdgen::graph::{Graph, Id, MAX_GUESSES, Wanted, can_guess};
+use tdgen::model::{Builder, Datum, Environment, Expr, IllTyped, ImmediateKind, OpId, Rule, Signature, Statics, Type};
 
 use super::walk::{Actual, Demand, Walk};
 
-/// Of the values of an instruction's immediates that matching does not bind.
-const MAX_GUESSES: usize = 1024;
+/// Of the values that are guessed for an instruction's immediates: all that the matcher tries for two.
+const MAX_COMBINATIONS: usize = MAX_GUESSES.pow(2) as usize;
 
 pub struct Conditions<'a, 'd> {
     pub graph: &'a Graph<'d>,
@@ -57,9 +57,25 @@ impl Conditions<'_, '_> {
             first(types.len(), &mut others.iter().map(|demand| self.unmet(demand, statics)).chain(rest))
         };
         first(0, &mut types.iter().map(|demand| self.unmet(demand, &statics))).or_else(|| {
+            if let Some(text) = self.beyond_guessing(&statics) {
+                return Some(Refusal { passed: types.len(), text, wanted: None });
+            }
             let refusals: Vec<Refusal> = self.guesses(&statics).iter().map(at_guess).collect::<Option<_>>()?;
             refusals.into_iter().rev().max_by_key(|refusal| refusal.passed)
         })
+    }
+
+    fn beyond_guessing(&self, statics: &Statics) -> Option<String> {
+        let immediate = self.signature?.immediates.iter().find(|immediate| {
+            statics.get(immediate.slot).is_none()
+                && self.walk.demands.iter().any(|demand| demand.expected.mentions(immediate.slot))
+                && (matches!(immediate.kind, ImmediateKind::Int(None))
+                    || immediate.bounds(self.graph.description(), statics).is_some_and(|bounds| !can_guess(&bounds)))
+        })?;
+        let name = &immediate.name;
+        Some(format!(
+            "immediate: `{name}` stands only inside an expression, so it needs bounds of at most {MAX_GUESSES} values"
+        ))
     }
 
     /// An instruction's immediate may take any value of a small range, and may read a constant as unsigned.
@@ -72,16 +88,20 @@ impl Conditions<'_, '_> {
                 }
                 _ => None,
             };
-            let values = match statics.get(immediate.slot) {
-                Some(_) => self.walk.demands.iter().find_map(unsigned),
-                None => immediate.bounds(self.graph.description(), statics).map(|it| it.take(MAX_GUESSES).collect()),
+            let further = |statics: Statics| {
+                let values = match statics.get(immediate.slot) {
+                    Some(_) => self.walk.demands.iter().find_map(unsigned),
+                    None => immediate.bounds(self.graph.description(), &statics).filter(can_guess).map(Vec::from_iter),
+                };
+                let Some(values) = values.filter(|values| !values.is_empty()) else { return vec![statics] };
+                let with = |value: i128| {
+                    let mut guess = statics.clone();
+                    guess.set(immediate.slot, Datum::Int(value));
+                    guess
+                };
+                values.into_iter().map(with).collect()
             };
-            let Some(values) = values.filter(|values| !values.is_empty()) else { continue };
-            let with = |(mut statics, value): (Statics, i128)| {
-                statics.set(immediate.slot, Datum::Int(value));
-                statics
-            };
-            guesses = guesses.into_iter().cartesian_product(values).take(MAX_GUESSES).map(with).collect();
+            guesses = guesses.into_iter().flat_map(further).take(MAX_COMBINATIONS).collect();
         }
         guesses
     }
@@ -89,17 +109,9 @@ impl Conditions<'_, '_> {
     fn unmet(&self, demand: &Demand, statics: &Statics) -> Option<(String, Option<String>)> {
         let (description, notation) = (self.graph.description(), self.notation);
         let expected = demand.expected.evaluate(description, statics);
-        let holds = match &demand.actual {
-            Actual::Constant(ty, value) => expected.as_ref().and_then(|it| it.as_constant(*ty)).as_ref() == Some(value),
-            Actual::Picks(picks, wrap) if expected.as_ref() != Some(picks) => {
-                let agrees = |expected: i128, pick: i128| {
-                    let expected = wrap.filter(|_| expected >= 0).map_or(expected, |lanes| expected % lanes);
-                    expected == pick || pick < 0 && self.signature.is_some()
-                };
-                demand.expected.agrees_with(description, statics, picks.list()?, agrees) == Some(true)
-            }
-            actual => expected == Some(actual.datum()),
-        };
+        let holds = expected == Some(demand.actual.datum())
+            || demand.actual.wanted().is_met(description, demand.expected, statics, self.signature.is_some())
+                == Some(true);
         (!holds).then_some(())?;
         let (term, actual) = (notation.term(demand.term), notation.datum(&demand.actual.datum()));
         let text = match demand.actual {
@@ -149,6 +161,14 @@ impl Demand<'_> {
 }
 
 impl Actual {
+    fn wanted(&self) -> Wanted {
+        match self {
+            Actual::Type(_) | Actual::Immediate(_) => Wanted::Equal(self.datum()),
+            Actual::Constant(ty, value) => Wanted::Constant(*ty, value.clone()),
+            Actual::Picks(picks, wrap) => Wanted::Picks(picks.clone(), *wrap),
+        }
+    }
+
     fn datum(&self) -> Datum {
         match self {
             Actual::Type(ty) => Datum::Type(*ty),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdgen::graph::Id;
+use tdgen::graph::{Id, exchanged_terms};
 use tdgen::model::{CoreOp, OpId, RuleKind, Statics, Term};
 
 use super::Subject;
@@ -183,18 +183,29 @@ impl Inquiry<'_, '_, '_> {
         let conditions = Conditions { graph, notation: &subject.notation(description), walk, signature, guards };
         match conditions.refusal(instances) {
             Some(refusal) => (Progress::Conditions(refusal.passed), refusal.text),
-            None => (Progress::Matched, self.unused(subject, class)),
+            None => (Progress::Matched, self.unused(subject, walk, class)),
         }
     }
 
+    /// The op of the two like terms, if the rule would only exchange them. The matcher passes over such a match.
+    fn exchanged(&self, rule: usize, walk: &Walk) -> Option<OpId> {
+        let (graph, description) = (self.history.graph, self.history.graph.description());
+        let (slot, op) = exchanged_terms(description, &description.rules[rule].rewrite)?;
+        let class = (*walk.environment.values.get(slot)?)?;
+        graph.nodes(class).iter().any(|node| node.op() == Some(op)).then_some(op)
+    }
+
     /// Why the stage has no record of something that matches.
-    fn unused(&self, subject: Subject, class: Id) -> String {
+    fn unused(&self, subject: Subject, walk: &Walk, class: Id) -> String {
         let (graph, description) = (self.history.graph, self.history.graph.description());
         let has_partners = |op| description.patterns.iter().any(|it| it.op == op && it.outputs.len() > 1);
         let why = match subject {
             _ if subject.obstacle(description).is_some() => "it is not available",
             _ if usize::from(class) < graph.size() && graph.facts(class).constant.is_some() => {
                 "the value is a constant"
+            }
+            Subject::Rule(rule) if let Some(op) = self.exchanged(rule, walk) => {
+                &format!("it would only exchange two like terms, each a `{}`", description.op_name(op))
             }
             Subject::Rule(_) => "the rules had stopped, at their budget or for want of a change close by",
             Subject::Instruction(_) if self.stage < Stage::Select => "the program did not get through `select`",

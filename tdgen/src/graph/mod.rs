@@ -22,6 +22,7 @@ mod trace;
 use std::cell::RefCell;
 use std::sync::Arc;
 
+pub use automaton::{MAX_GUESSES, Wanted, can_guess};
 pub use catalog::RuleSet;
 pub(crate) use catalog::{EntryId, Purpose, Source};
 pub use facts::Facts;
@@ -31,6 +32,7 @@ pub use node::{Head, Id, Node, Site};
 pub use ranges::Range;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use saturate::{Budget, Stop};
+pub use shape::exchanged_terms;
 pub use trace::Fired;
 
 use crate::model::{CoreOp, Datum, Description, OpId, Type};

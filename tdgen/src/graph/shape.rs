@@ -126,7 +126,7 @@ pub(super) fn needed_ops(description: &Description, pattern: &Application) -> im
 
 /// For a rule that brings a term up to its commutative root in a variable's place: that variable, and the term's op.
 /// If the variable holds that op too, the rule would go on to list every order of a long sum.
-fn exchanged_terms(description: &Description, rewrite: &Rewrite) -> Option<(usize, OpId)> {
+pub fn exchanged_terms(description: &Description, rewrite: &Rewrite) -> Option<(usize, OpId)> {
     let (old, new) = (rewrite.pattern.application()?, rewrite.replacement.results.first()?.application()?);
     (old.op == new.op && description.ops[old.op].commutative.is_some()).then_some(())?;
     let slot = |term: &Term| if let Term::Value { slot, .. } = term { Some(slot.as_u32() as usize) } else { None };

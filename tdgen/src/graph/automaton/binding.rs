@@ -1,5 +1,7 @@
 //! Binds a pattern's types and immediates to what the matcher sees, and decides each check as soon as it can.
 
+use std::ops::RangeInclusive;
+
 use super::super::catalog::Source;
 use super::super::labels::{Labels, Typed};
 use super::super::shape::Step;
@@ -9,16 +11,46 @@ use crate::model::{
 };
 
 /// An immediate that matching does not bind is tried at each of its values, if it has no more than these.
-const MAX_GUESSES: i128 = 256;
+pub const MAX_GUESSES: i128 = 256;
+
+pub fn can_guess(bounds: &RangeInclusive<i128>) -> bool {
+    bounds.end().saturating_sub(*bounds.start()) < MAX_GUESSES
+}
 
 /// What an expression must come to, once the variables in it are bound.
 #[derive(Clone)]
-enum Wanted {
+pub enum Wanted {
     Truth,
     Equal(Datum),
     Constant(Type, Datum),
     /// With the lane count if both operands are one vector.
     Picks(Datum, Option<i128>),
+}
+
+impl Wanted {
+    /// `None` while `expr` has no value.
+    pub fn is_met(
+        &self,
+        description: &Description,
+        expr: &Expr,
+        statics: &Statics,
+        is_instruction: bool,
+    ) -> Option<bool> {
+        match self {
+            Wanted::Truth => expr.decide(description, statics, &|_, _| None),
+            Wanted::Equal(actual) => Some(expr.evaluate(description, statics)? == *actual),
+            Wanted::Constant(ty, actual) => {
+                Some(expr.evaluate(description, statics)?.as_constant(*ty).as_ref() == Some(actual))
+            }
+            Wanted::Picks(picks, wrap) => {
+                let agrees = |expected: i128, pick: i128| {
+                    let expected = wrap.filter(|&lanes| expected >= lanes).map_or(expected, |lanes| expected - lanes);
+                    expected == pick || pick < 0 && is_instruction
+                };
+                expr.agrees_with(description, statics, picks.list()?, agrees)
+            }
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -162,21 +194,7 @@ impl<'d> Binding<'d> {
     }
 
     fn passes(&self, description: &Description, expr: &Expr, wanted: &Wanted) -> Option<bool> {
-        let statics = &self.statics;
-        match wanted {
-            Wanted::Truth => expr.decide(description, statics, &|_, _| None),
-            Wanted::Equal(actual) => Some(expr.evaluate(description, statics)? == *actual),
-            Wanted::Constant(ty, actual) => {
-                Some(expr.evaluate(description, statics)?.as_constant(*ty).as_ref() == Some(actual))
-            }
-            Wanted::Picks(picks, wrap) => {
-                let agrees = |expected: i128, pick: i128| {
-                    let expected = wrap.filter(|&lanes| expected >= lanes).map_or(expected, |lanes| expected - lanes);
-                    expected == pick || pick < 0 && self.instruction.is_some()
-                };
-                expr.agrees_with(description, statics, picks.list()?, agrees)
-            }
-        }
+        wanted.is_met(description, expr, &self.statics, self.instruction.is_some())
     }
 
     pub fn is_settled(&self) -> bool {
@@ -209,8 +227,7 @@ impl<'d> Binding<'d> {
         if self.statics.get(slot).is_some() || !checks.iter().any(|(expr, _)| expr.mentions(slot)) {
             return self.guess_from(description, next + 1, checks);
         }
-        let few = |bounds: &std::ops::RangeInclusive<i128>| bounds.end().saturating_sub(*bounds.start()) < MAX_GUESSES;
-        for guess in immediate.bounds(description, &self.statics).filter(few).into_iter().flatten() {
+        for guess in immediate.bounds(description, &self.statics).filter(can_guess).into_iter().flatten() {
             self.statics.set(slot, Datum::Int(guess));
             if self.guess_from(description, next + 1, checks) {
                 return true;

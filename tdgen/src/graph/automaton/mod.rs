@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(super) use self::binding::Binding;
+pub use self::binding::{MAX_GUESSES, Wanted, can_guess};
 use super::catalog::{Catalog, EntryId, Purpose};
 use super::labels::{ImmediatesId, Labels, Typing};
 use super::matcher::Scratch;
