@@ -23,6 +23,8 @@ struct Wave<'a> {
     /// The bytes of each file: once for each lane, or once in all.
     files: SecondaryMap<RegisterClassId, Vec<Vec<Byte>>>,
     size: u32,
+    /// Those of the workgroup from its first lane on, which may be fewer than its lanes.
+    work_items: u32,
     /// The next instruction, until the wave has ended.
     next: Option<(Block, usize)>,
     is_at_barrier: bool,
@@ -35,7 +37,8 @@ impl<'a> Wave<'a> {
             let bytes = vec![Ok(NOISE); class.members.len() * register_bytes(description, id)];
             files[id] = vec![bytes; if class.per_lane { size as usize } else { 1 }];
         }
-        let mut wave = Wave { description, files, size, next: Some((Block::ENTRY, 0)), is_at_barrier: false };
+        let mut wave =
+            Wave { description, files, size, work_items, next: Some((Block::ENTRY, 0)), is_at_barrier: false };
         for (lane, mask) in (0..size).cartesian_product(description.execution_mask()) {
             wave.write(mask, lane, &Concrete::from_bits(Type::I1, (lane < work_items).into()));
         }
@@ -240,6 +243,9 @@ impl Interpreter<'_> {
             (false, true) => wave.active_lanes(),
             (false, false) => vec![wave.active_lanes().first().copied().unwrap_or(0)],
         };
+        if let Some(lane) = lanes.last().filter(|&&lane| !in_all_lanes && lane >= wave.work_items) {
+            return Err(Error::new(&inst.location, format!("lane {lane} is active, but is no work item")));
+        }
         let types = function.types(&inst.operands);
         let operands = |&lane: &u32| read.iter().zip(&types).map(|(&it, &ty)| wave.read(it, lane, ty)).collect();
         let operands = lanes.iter().map(operands).collect();
