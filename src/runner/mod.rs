@@ -13,7 +13,7 @@ use lowering::Program;
 use lowering::invoke::{Array, Invocation, Output};
 use lowering::ir::Module;
 use tdgen::Description;
-use tdgen::model::{Datum, Target};
+use tdgen::model::{CoreOp, Datum, Target};
 
 use crate::failure::{Failure, Result};
 use crate::tools::{self, Scratch};
@@ -33,7 +33,7 @@ pub fn execute(
     limit: Option<Duration>,
 ) -> Result<Vec<Array>> {
     let target = description.target().ok_or_else(|| Failure::Usage("`run` needs `--target`".into()))?;
-    rename_definitions(&mut program.module);
+    rename_definitions(description, &mut program.module);
     let scratch = Scratch::new()?;
     let objects = [
         scratch.assemble(target, &program.assembly(description)?, "program.o")?,
@@ -52,7 +52,7 @@ pub fn execute(
     call.outputs.iter().map(read).collect()
 }
 
-fn rename_definitions(module: &mut Module) {
+fn rename_definitions(description: &Description, module: &mut Module) {
     let functions = module.functions.iter_mut().filter(|it| !it.is_declaration()).map(|function| &mut function.name);
     let globals = module.globals.iter_mut().filter(|it| it.contents.is_some()).map(|global| &mut global.name);
     let rename = |name: &mut Arc<str>| std::mem::replace(name, linked_name(name).into());
@@ -61,7 +61,9 @@ fn rename_definitions(module: &mut Module) {
     let mentioned = relocations.flat_map(|it| std::iter::once(&mut it.symbol).chain(&mut it.origin));
     mentioned.filter(|name| defined.contains(*name)).for_each(|name| _ = rename(name));
     let blocks = module.functions.iter_mut().flat_map(|function| function.blocks.values_mut());
-    for immediate in blocks.flat_map(|block| &mut block.insts).flat_map(|inst| &mut inst.immediates) {
+    // The text of inline assembly is no name, though it may read as one.
+    let insts = blocks.flat_map(|block| &mut block.insts).filter(|inst| !description.is(inst.op, CoreOp::Assembly));
+    for immediate in insts.flat_map(|inst| &mut inst.immediates) {
         if let Datum::Text(name) = immediate
             && defined.contains(name)
         {
