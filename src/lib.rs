@@ -7,7 +7,6 @@
 //! and may change in any way.
 #![deny(missing_docs)]
 
-mod builders;
 mod commands;
 mod data;
 mod explain;

@@ -10,13 +10,14 @@ use crate::output::{self, Depfile};
 
 #[derive(clap::Args)]
 pub struct Generate {
+    /// What to generate
     what: Product,
 
     /// A shipped target or dialect, or the path of a `.tdl` file; the dialects that it imports come with it
     #[arg(value_name = "D", required = true)]
     descriptions: Vec<String>,
 
-    /// [default: standard output]
+    /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 
@@ -47,7 +48,7 @@ impl Generate {
             Product::Irdl => generate::irdl(&description),
             Product::Legalize => generate::legalize(&description),
             Product::Rules => generate::rules(&description),
-            Product::Rust => crate::builders::rust(&description),
+            Product::Rust => generate::rust(&description),
             Product::Docs => generate::docs(&description),
             Product::Json => {
                 let json = serde_json::to_string_pretty(&generate::json(&description));

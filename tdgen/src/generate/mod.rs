@@ -7,6 +7,7 @@ mod json;
 mod legalize;
 mod notation;
 mod rules;
+mod rust;
 mod sample;
 
 pub(crate) use definition::{definition, facts};
@@ -16,3 +17,4 @@ pub use json::json;
 pub use legalize::legalize;
 pub use notation::{Notation, origin};
 pub use rules::rules;
+pub use rust::rust;

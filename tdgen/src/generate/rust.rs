@@ -1,4 +1,4 @@
-//! `gen rust`: for each dialect a module of Rust, with a function that builds each of its ops and types in melior.
+//! Op builders: for each dialect a module of Rust, with a function that builds each of its ops and types in melior.
 //!
 //! Operands and immediates are parameters with their own names and Rust types. A result's type is one too, unless it is
 //! fixed or that of an operand. Whether the types fit each other is for the stage that reads the op to say.
@@ -7,9 +7,10 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use itertools::Itertools;
-use tdgen::Description;
-use tdgen::generate::{Notation, mlir_type};
-use tdgen::model::{
+
+use super::{Notation, mlir_type};
+use crate::Description;
+use crate::model::{
     AttributeId, CoreOp, Datum, DialectId, Expr, Immediate, ImmediateKind, Op, OpId, Parameter, Port, TypeDef,
 };
 
