@@ -2,6 +2,7 @@
 
 use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::{Files, SimpleFiles};
+pub use tdgen::generate::origin as place;
 use tdgen::model::Origin;
 use tdgen::{Description, Diagnostics};
 
@@ -11,11 +12,6 @@ pub struct Finding {
     pub origin: Origin,
     pub message: String,
     pub notes: Vec<String>,
-}
-
-/// `file:line`
-pub fn place(description: &Description, origin: Origin) -> String {
-    format!("{}:{}", description.files[origin.file as usize], origin.line)
 }
 
 impl Finding {

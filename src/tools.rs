@@ -1,4 +1,6 @@
 //! Finds and runs the outside programs that a target names: its assembler, its linker and its emulator.
+//!
+//! Their files lie in a `Scratch` folder, or in the cache.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -50,6 +52,12 @@ impl Scratch {
     }
 }
 
+/// Where proofs and software drivers are kept between runs.
+pub fn cache_folder() -> Option<PathBuf> {
+    let stated = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    Some(stated.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("rappel"))
+}
+
 /// The command that the `field` of a target states.
 pub fn command(target: &Target, field: &str, words: &[String]) -> Result<Command> {
     let Some((program, arguments)) = words.split_first() else {
@@ -96,7 +104,7 @@ pub fn check(command: &Command, output: std::io::Result<Output>) -> Result<()> {
     Err(Failure::new(format!("`{program}` failed ({}){said}", output.status)))
 }
 
-pub fn cannot_start(command: &Command, why: &std::io::Error) -> Failure {
+fn cannot_start(command: &Command, why: &std::io::Error) -> Failure {
     let program = command.get_program().display();
     Failure::new(match why.kind() {
         std::io::ErrorKind::NotFound => format!("`{program}` is not installed, or not on PATH"),

@@ -35,7 +35,7 @@ pub struct Explain {
     #[arg(long, value_name = "FOLDER")]
     egraphs: Option<PathBuf>,
 
-    /// [default: standard output]
+    /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 }
@@ -89,7 +89,7 @@ fn subjects(description: &Description, name: &str) -> Result<Vec<Subject>> {
 
 /// A function's number keeps apart the names that a file cannot have.
 fn write_graphs(folder: &Path, graphs: &[Snapshot]) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(|why| Failure::new(format!("cannot make {}: {why}", folder.display())))?;
+    output::make_folder(folder)?;
     for (number, graphs) in graphs.chunk_by(|a, b| a.function == b.function).enumerate() {
         let plain = |character: char| if character.is_ascii_alphanumeric() { character } else { '_' };
         let name: String = graphs[0].function.chars().map(plain).take(MAX_NAME).collect();

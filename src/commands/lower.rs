@@ -18,7 +18,7 @@ pub struct Lower {
     #[arg(long, value_name = "DIALECT")]
     to: String,
 
-    /// [default: standard output]
+    /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 

@@ -1,4 +1,4 @@
-//! The subcommands, one in each file.
+//! The subcommands, one in each file. `fuzz` and `check --on-machine` are in `testing`, with the work that they do.
 
 mod check;
 mod compile;
@@ -45,7 +45,7 @@ enum Command {
     Eval(eval::Eval),
     /// Tells which rules chose which instruction, and why another was not chosen
     Explain(explain::Explain),
-    /// Reports the errors of a description
+    /// Reports the errors and gaps of a description, or tests its instructions on the machine
     Check(check::Check),
     /// Proves the rules of a description against its meanings
     Prove(prove::Prove),
@@ -102,7 +102,7 @@ impl Command {
             Command::Mutate(command) => command.run(),
             Command::Gen(command) => command.run(),
             Command::Fmt(command) => command.run(),
-            Command::Lsp => editor::serve_stdio(dialects::sources()).map_err(crate::failure::Failure::new),
+            Command::Lsp => editor::serve_stdio(dialects::sources()).map_err(Failure::new),
             Command::Drive { job } => crate::runner::device::serve(&job),
         }
     }

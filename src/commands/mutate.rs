@@ -11,7 +11,7 @@ use crate::findings::place;
 use crate::input::load_description;
 use crate::output;
 use crate::testing::instructions::{Standing, standing};
-use crate::testing::rig::{Rig, target_of};
+use crate::testing::rig::Rig;
 
 #[derive(clap::Args)]
 pub struct Mutate {
@@ -23,7 +23,7 @@ pub struct Mutate {
     #[arg(long, value_name = "N", default_value_t = 200)]
     sample: usize,
 
-    /// Chooses them
+    /// Chooses the mutants
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
@@ -48,10 +48,7 @@ enum Fate {
 impl Mutate {
     pub fn run(self) -> Result<()> {
         let description = load_description([&self.target])?;
-        let name = &target_of(&description)?.name;
-        if !self.rig.has_machine(&description) {
-            return Err(Failure::Usage(format!("no machine or emulator is known for `{name}`: give `--runner`")));
-        }
+        self.rig.require_machine(&description)?;
         let prover = self.solving.prover()?;
         let fates: Result<Vec<_>> = self.solving.in_parallel(|| {
             let mutants = prover::mutants(&description, self.seed).take(self.sample).enumerate().par_bridge();

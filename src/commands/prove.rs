@@ -1,7 +1,5 @@
 //! `rappel prove`: proves a description's rules, rows and bindings against the meanings, and lists what it cannot.
 
-use std::path::PathBuf;
-
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 use prover::{Claim, ClaimKind, Contexts, Options, Prover, Verdict};
@@ -11,7 +9,7 @@ use tdgen::Description;
 use crate::failure::{Failure, Result};
 use crate::findings::{Finding, place};
 use crate::input::load_description;
-use crate::output;
+use crate::{output, tools};
 
 /// The shipped dialect that states what upstream's ops mean.
 const UPSTREAM: &str = "upstream";
@@ -30,7 +28,7 @@ pub struct Prove {
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
 
-    /// What the draw starts from
+    /// Chooses the sample
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
@@ -55,7 +53,7 @@ pub struct Solving {
 
 impl Solving {
     pub fn prover(&self) -> Result<Prover> {
-        let cache = cache_file();
+        let cache = tools::cache_folder().map(|folder| folder.join("proofs"));
         let options = Options { budget: self.budget, cache: cache.as_deref(), every_width: self.every_width };
         Ok(Prover::new(&options, load_description([&UPSTREAM.to_owned()])?))
     }
@@ -114,11 +112,6 @@ impl Prove {
         }
         Ok(prover::sample(named, self.sample.unwrap_or(usize::MAX), self.seed))
     }
-}
-
-fn cache_file() -> Option<PathBuf> {
-    let stated = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    Some(stated.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("rappel/proofs"))
 }
 
 fn error(claim: &Claim, verdict: &Verdict) -> Option<Finding> {

@@ -148,8 +148,7 @@ impl Data {
         let Some(folder) = &self.save else {
             return output::write(None, named.map(|(name, array)| literal::print(name, array)).join("").as_bytes());
         };
-        std::fs::create_dir_all(folder)
-            .map_err(|why| Failure::new(format!("cannot make {}: {why}", folder.display())))?;
+        output::make_folder(folder)?;
         named.try_for_each(|(name, array)| output::write(Some(&folder.join(format!("{name}.npy"))), &npy::write(array)))
     }
 }

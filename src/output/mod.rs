@@ -28,6 +28,10 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
     }
 }
 
+pub fn make_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(|why| Failure::new(format!("cannot make {}: {why}", path.display())))
+}
+
 fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = match fs::metadata(path) {
         Err(why) if why.kind() != io::ErrorKind::NotFound => return Err(why),

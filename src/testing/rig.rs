@@ -38,6 +38,12 @@ impl Rig {
         self.runner.is_some() || description.gpu().is_none_or(|gpu| gpu.runner.is_some())
     }
 
+    pub fn require_machine(&self, description: &Description) -> Result<()> {
+        let name = &target_of(description)?.name;
+        let missing = || Failure::Usage(format!("no machine or emulator is known for `{name}`: give `--runner`"));
+        self.has_machine(description).then_some(()).ok_or_else(missing)
+    }
+
     /// Runs the stages that remain and makes the call. Gives the buffers as it leaves them.
     pub fn execute(&self, description: &Description, program: Program, call: &Call) -> Result<Vec<Array>> {
         let (name, target) = (&call.entry.name, target_of(description)?);

@@ -91,6 +91,12 @@ impl View {
         Ok(View { offset, sizes: sizes.to_vec(), strides })
     }
 
+    /// Those of a descriptor, after its addresses.
+    pub fn words(&self) -> Vec<i64> {
+        let sizes = self.sizes.iter().map(|&size| size as i64);
+        [self.offset].into_iter().chain(sizes).chain(self.strides.iter().copied()).collect()
+    }
+
     /// In row-major order.
     pub fn positions(&self) -> Option<impl Iterator<Item = i64> + use<>> {
         let (offset, axes): (_, Vec<_>) = (self.offset, self.sizes.iter().copied().zip(self.strides.clone()).collect());

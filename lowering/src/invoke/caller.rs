@@ -13,7 +13,7 @@ pub(super) struct Builder<'a> {
     caller: Function,
     arguments: Vec<Value>,
     /// Each buffer among the arguments, with its region.
-    buffers: Vec<(usize, Vec<i128>)>,
+    buffers: Vec<(usize, Vec<i64>)>,
 }
 
 impl<'a> Builder<'a> {
@@ -30,11 +30,11 @@ impl<'a> Builder<'a> {
         let address = self.region(region);
         let values = match argument {
             Argument::Value(ty) => vec![self.load(address, *ty)],
-            Argument::Descriptor { .. } => [vec![address; 2], self.constants(&words(view))].concat(),
+            Argument::Descriptor { .. } => [vec![address; 2], self.constants(&view.words())].concat(),
             _ => vec![address],
         };
         self.arguments.extend(values);
-        self.buffers.extend((!matches!(argument, Argument::Value(_))).then(|| (region, words(view))));
+        self.buffers.extend((!matches!(argument, Argument::Value(_))).then(|| (region, view.words())));
     }
 
     /// The caller, and a declaration of the function under the name `symbol`.
@@ -69,7 +69,7 @@ impl<'a> Builder<'a> {
             Argument::Buffer { shape, .. } => {
                 // A shape so large that its strides overflow is refused when the output is read.
                 let huge = View { offset: 0, sizes: shape.clone(), strides: vec![0; shape.len()] };
-                [values.to_vec(), self.constants(&words(&View::of(result, shape).unwrap_or(huge)))].concat()
+                [values.to_vec(), self.constants(&View::of(result, shape).unwrap_or(huge).words())].concat()
             }
             _ => {
                 let address = self.region(region);
@@ -91,14 +91,14 @@ impl<'a> Builder<'a> {
         self.emit(op, operands, &[], &[ty])[0]
     }
 
-    fn constants(&mut self, numbers: &[i128]) -> Vec<Value> {
-        let datum = |number| Datum::Int(Type::I64.signed(number));
+    fn constants(&mut self, numbers: &[i64]) -> Vec<Value> {
+        let datum = |number: i64| Datum::Int(number.into());
         numbers.iter().flat_map(|&number| self.emit(CoreOp::Const, &[], &[datum(number)], &[Type::I64])).collect()
     }
 
     /// The address of a word of a table.
     fn word(&mut self, table: Value, at: usize) -> Value {
-        let offset = self.constants(&[8 * at as i128])[0];
+        let offset = self.constants(&[8 * at as i64])[0];
         self.apply(CoreOp::Ptradd, &[table, offset], Type::PTR)
     }
 
@@ -127,12 +127,6 @@ impl<'a> Builder<'a> {
         let value = self.apply(op, &[value], inner);
         self.store(address, value);
     }
-}
-
-/// A descriptor's words after its addresses.
-fn words(view: &View) -> Vec<i128> {
-    let sizes = view.sizes.iter().map(|&size| size.into());
-    [view.offset.into()].into_iter().chain(sizes).chain(view.strides.iter().map(|&stride| stride.into())).collect()
 }
 
 /// The values that `import` makes of an argument or result.

@@ -4,7 +4,7 @@ use tdgen::Description;
 use tdgen::model::Type;
 
 use super::array::{View, element_bytes};
-use super::{Array, Output, contents};
+use super::{Array, Output, lay_out};
 use crate::ir::{Argument, Function, Kernel};
 use crate::{Error, Result};
 
@@ -44,20 +44,14 @@ impl Launch {
         sizes.check().map_err(|reason| Error::new(&kernel.location, reason))?;
         let mut launch = Launch { grid, block, arguments: Vec::new(), outputs: Vec::new(), views: Vec::new() };
         for (at, (argument, array)) in kernel.source_arguments.iter().zip(arrays).enumerate() {
-            let name = format!("argument {at}");
-            let (element, shape) = contents(description, kernel, argument, &name)?;
-            let refuse = |why| Error::new(&kernel.location, format!("{name} cannot be laid out: {why}"));
-            let view = View::of(argument, &array.shape[..shape.len()]).map_err(refuse)?;
-            let bytes = array.scatter(element, &view).map_err(refuse)?;
+            let (element, view, bytes) = lay_out(description, kernel, at, array)?;
             if let Argument::Value(_) = argument {
                 launch.arguments.push(KernelArgument::Value { ty: element, bytes });
                 continue;
             }
-            let sizes = view.sizes.iter().map(|&size| size as i64);
-            let words = [view.offset].into_iter().chain(sizes).chain(view.strides.iter().copied());
-            let descriptor = matches!(argument, Argument::Descriptor { .. }).then(|| words.collect());
+            let descriptor = matches!(argument, Argument::Descriptor { .. }).then(|| view.words());
             launch.arguments.push(KernelArgument::Buffer { bytes, descriptor });
-            launch.outputs.push(Output { name: format!("arg{at}"), element, rank: shape.len() });
+            launch.outputs.push(Output { name: format!("arg{at}"), element, rank: view.sizes.len() });
             launch.views.push(view);
         }
         if let Some((_, bytes)) = kernel.workspace() {

@@ -91,21 +91,27 @@ fn contents(
     })
 }
 
+/// How an array lies in memory as the argument at this position: the type of its elements, their view, and the bytes.
+fn lay_out(description: &Description, function: &Function, at: usize, array: &Array) -> Result<(Type, View, Vec<u8>)> {
+    let (argument, name) = (&function.source_arguments[at], format!("argument {at}"));
+    let (element, shape) = contents(description, function, argument, &name)?;
+    let refuse = |why| Error::new(&function.location, format!("{name} cannot be laid out: {why}"));
+    let view = View::of(argument, &array.shape[..shape.len()]).map_err(refuse)?;
+    let bytes = array.scatter(element, &view).map_err(refuse)?;
+    Ok((element, view, bytes))
+}
+
 impl Invocation {
     /// Needs an array that fits each of `Expected::all`. The caller calls the symbol `callee`.
     pub fn new(description: &Description, function: &Function, callee: &str, arrays: &[Array]) -> Result<Invocation> {
         let mut builder = caller::Builder::new(description, function);
         let (mut regions, mut outputs) = (Vec::new(), Vec::new());
         for (at, (argument, array)) in function.source_arguments.iter().zip(arrays).enumerate() {
-            let name = format!("argument {at}");
-            let (element, shape) = contents(description, function, argument, &name)?;
-            let refuse = |why| Error::new(&function.location, format!("{name} cannot be laid out: {why}"));
-            let view = View::of(argument, &array.shape[..shape.len()]).map_err(refuse)?;
-            let bytes = array.scatter(element, &view).map_err(refuse)?;
+            let (element, view, bytes) = lay_out(description, function, at, array)?;
             builder.pass(argument, regions.len(), &view);
-            regions.push(Region { name, bytes });
+            regions.push(Region { name: format!("argument {at}"), bytes });
             if !matches!(argument, Argument::Value(_)) {
-                outputs.push(Output { name: format!("arg{at}"), element, rank: shape.len() });
+                outputs.push(Output { name: format!("arg{at}"), element, rank: view.sizes.len() });
             }
         }
         for (at, result) in function.source_results.iter().enumerate() {

@@ -8,8 +8,6 @@ use crate::Result;
 use crate::ir::{Linkage, Relocation};
 use crate::mlir::{Attribute, Operation};
 
-const CODE_ALIGNMENT: &str = "rappel.code_alignment";
-
 pub fn print(linkage: &Linkage, relocations: &[Relocation]) -> Vec<String> {
     let relocation = |it: &Relocation| {
         let symbols = it.symbols().map(|name| spelling::string(name)).join(", ");
@@ -19,7 +17,7 @@ pub fn print(linkage: &Linkage, relocations: &[Relocation]) -> Vec<String> {
     let lists = [(key::LINKAGE, marks), (key::RELOCATIONS, relocations.iter().map(relocation).join(", "))];
     let lists = lists.iter().filter(|(_, items)| !items.is_empty()).map(|(key, items)| format!("{key} = [{items}]"));
     let section = linkage.section.as_ref().map(|name| format!("{} = {}", key::SECTION, spelling::string(name)));
-    let alignment = (linkage.alignment > 0).then(|| format!("{CODE_ALIGNMENT} = {}", linkage.alignment));
+    let alignment = (linkage.alignment > 0).then(|| format!("{} = {}", key::CODE_ALIGNMENT, linkage.alignment));
     lists.chain(section).chain(alignment).collect()
 }
 
@@ -29,7 +27,7 @@ pub fn read(op: Operation) -> Result<Linkage> {
     Ok(Linkage {
         marks: attribute(op, key::LINKAGE, "an array of words such as \"weak\"", marks)?.unwrap_or_default(),
         section: attribute(op, key::SECTION, "a string", Attribute::text)?.map(Into::into),
-        alignment: attribute(op, CODE_ALIGNMENT, "a power of two", alignment)?.unwrap_or_default(),
+        alignment: attribute(op, key::CODE_ALIGNMENT, "a power of two", alignment)?.unwrap_or_default(),
     })
 }
 

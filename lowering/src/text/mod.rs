@@ -32,6 +32,7 @@ mod key {
     pub const REENTERED: &str = "rappel.reentered";
     pub const LINKAGE: &str = "rappel.linkage";
     pub const SECTION: &str = "rappel.section";
+    pub const CODE_ALIGNMENT: &str = "rappel.code_alignment";
     pub const RELOCATIONS: &str = "rappel.relocations";
     pub const ASSEMBLY: &str = "rappel.assembly";
     pub const LINE_TABLE: &str = "rappel.line_table";

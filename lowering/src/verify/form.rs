@@ -1,7 +1,7 @@
 //! What holds after every stage: SSA form, and types that fit ops, edges, returns and callees.
 
 use cranelift_entity::SecondaryMap;
-use tdgen::model::{CoreOp, ImmediateKind, Type};
+use tdgen::model::{CoreOp, FeatureSet, ImmediateKind, Type};
 
 use super::{Symbol, Verifier, require};
 use crate::ir::{Block, BlockData, Cfg, Inst, Location, Passing, Terminator, Value};
@@ -50,9 +50,8 @@ impl Verifier<'_> {
             format!("`{}` has no form {operands} -> {results} with the immediates {:?}", name(), inst.immediates)
         })?;
         require(description.enabled.includes(op.requires), &inst.location, || {
-            let missing = op.requires.0 & !description.enabled.0;
-            let feature = &description.features[missing.trailing_zeros() as usize].name;
-            format!("`{}` needs the feature `{feature}`, which is off", name())
+            let mut missing = description.feature_names(FeatureSet(op.requires.0 & !description.enabled.0));
+            format!("`{}` needs the feature `{}`, which is off", name(), missing.next().unwrap_or_default())
         })?;
         match op.core {
             Some(CoreOp::Call | CoreOp::CallIndirect) => self.check_call(inst),
@@ -105,9 +104,7 @@ impl Verifier<'_> {
         let location = &call.location;
         let arguments = &call.operands[self.description.ops[call.op].signature.operands.len()..];
         let codes = call.immediates.last().and_then(|codes| codes.list()).unwrap_or_default();
-        let passing: Vec<Passing> =
-            codes.iter().filter_map(|&code| Passing::from_repr(code.try_into().ok()?)).collect();
-        require(passing.len() == codes.len(), location, || "`passing` has an unknown code".into())?;
+        let passing = Passing::decode(codes).ok_or_else(|| Error::new(location, "`passing` has an unknown code"))?;
         self.check_passing(&passing, &self.function.types(arguments), location)?;
         match self.symbol(call) {
             Some(Symbol::Global(global)) => require(false, location, || format!("`{}` is no function", global.name)),

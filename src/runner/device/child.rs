@@ -63,9 +63,8 @@ pub fn run(mut job: Job, device: Option<&str>, limit: Duration) -> Result<Vec<Ve
 const INSTALL: &str = "`scripts/drivers` in Rappel's source installs lavapipe and PoCL, which run on the CPU";
 
 fn software_folder(api: Api) -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let cache = || variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
-    let drivers = variable("RAPPEL_DRIVERS").or_else(|| Some(cache()?.join("rappel/drivers")))?;
+    let stated = env::var_os("RAPPEL_DRIVERS").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let drivers = stated.or_else(|| Some(tools::cache_folder()?.join("drivers")))?;
     Some(drivers.join(api.to_string().to_lowercase())).filter(|folder| folder.join("installed").is_file())
 }
 

@@ -1,5 +1,7 @@
 //! One launch of a SPIR-V kernel, as it passes to the child process that talks to the driver, and the answer.
 
+use std::ffi::CString;
+
 use serde::{Deserialize, Serialize};
 use spirv::Capability;
 use tdgen::model::Api;
@@ -61,6 +63,10 @@ pub struct Offer<D> {
 impl Job {
     pub fn capabilities(&self) -> impl Iterator<Item = Capability> {
         crate::reflect::capabilities(&self.words)
+    }
+
+    pub fn entry_name(&self) -> Result<CString, Refusal> {
+        CString::new(&*self.entry).map_err(|_| Refusal::Failed("a kernel's name cannot hold a zero byte".into()))
     }
 
     /// Tells the user which device it is, so that a crash or a hang can be laid at its door.

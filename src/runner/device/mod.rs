@@ -35,7 +35,7 @@ pub struct Device {
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
 
-    /// How long a Vulkan or OpenCL driver may take to build and run the kernel
+    /// How long a Vulkan or OpenCL driver may take to build and run a kernel. Outside `run`, it limits any program
     #[arg(long, value_name = "SECONDS", default_value_t = 120)]
     timeout: u32,
 }

@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::CString;
 use std::ptr;
 
 use opencl3::command_queue::CommandQueue;
@@ -110,6 +109,6 @@ fn build(context: &Context, device: &Device, job: &Job) -> Result<Kernel, Refusa
         let log = program.get_build_log(device.id()).unwrap_or_default();
         return Err(Refusal::Failed(format!("the OpenCL driver cannot build the module ({error})\n{}", log.trim())));
     }
-    CString::new(&*job.entry).map_err(|_| Refusal::Failed("a kernel's name cannot hold a zero byte".into()))?;
+    job.entry_name()?;
     Ok(Kernel::create(&program, &job.entry)?)
 }

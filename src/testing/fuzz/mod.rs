@@ -134,8 +134,7 @@ impl Fuzz {
     fn report(&self, trial: &Trial, Finding { recipes, fault }: &Finding) -> Result<()> {
         let seeds = recipes.iter().map(|recipe| recipe.seed).collect_vec();
         let folder = self.save.join(format!("{}-{}", target_of(trial.description)?.name, seeds[0]));
-        std::fs::create_dir_all(&folder)
-            .map_err(|why| Failure::new(format!("cannot make {}: {why}", folder.display())))?;
+        output::make_folder(&folder)?;
         let batch = Batch::new(&trial.latitude, recipes);
         let mut command = format!("rappel run {} --target {}", folder.join(trial::FILE).display(), self.target);
         if !self.features.is_empty() {

@@ -26,7 +26,7 @@ use self::probe::{Partners, Probe, Shape};
 pub use self::report::Standing;
 use self::report::{Report, Verdict};
 use self::splice::Markers;
-use super::rig::{Rig, target_of};
+use super::rig::Rig;
 use crate::failure::{Failure, Result};
 use crate::input::change_feature;
 use crate::output;
@@ -66,11 +66,8 @@ pub struct OnMachine {
 
 impl OnMachine {
     pub fn run(self, mut description: Description) -> Result<()> {
-        let name = target_of(&description)?.name.clone();
+        self.rig.require_machine(&description)?;
         self.features.iter().try_for_each(|change| change_feature(&mut description, change)).map_err(Failure::Usage)?;
-        if !self.rig.has_machine(&description) {
-            return Err(Failure::Usage(format!("no machine or emulator is known for `{name}`: give `--runner`")));
-        }
         lowering::with_threads(0, || {
             let ops = self.instructions(&description)?;
             let report = test(&mut description, &ops, self.seed, &self.rig)?;

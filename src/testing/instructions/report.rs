@@ -15,6 +15,7 @@ use super::probe::{GUARD, Probe};
 use super::variants::Variant;
 use crate::data::literal;
 use crate::failure::{Failure, Result};
+use crate::findings::place;
 use crate::testing::values::agree;
 
 pub const UNDEFINED: &str = "its meaning is undefined or poison for all the operands that were tried";
@@ -195,13 +196,8 @@ impl Report {
         for (&id, tally) in &self.ops {
             let op = &description.ops[id];
             if let Some((variant, how)) = &tally.fault {
-                let (file, line) = (&description.files[op.origin.file as usize], op.origin.line);
-                let how = how.replace('\n', "\n  ");
-                _ = writeln!(
-                    text,
-                    "{file}:{line}: {} disagrees with the machine\n  {how}",
-                    spell(description, variant)
-                );
+                let (place, how) = (place(description, op.origin), how.replace('\n', "\n  "));
+                _ = writeln!(text, "{place}: {} disagrees with the machine\n  {how}", spell(description, variant));
                 continue;
             }
             let gaps = tally.by_types.values().flatten().collect_vec();

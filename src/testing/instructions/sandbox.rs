@@ -9,11 +9,10 @@ use tdgen::semantics::{Byte, Concrete, Fault, Poison, World};
 
 use super::probe::Shape;
 
-/// Where the memory lies, unless a run moves it to see what depends on that.
+/// Where the memory lies.
 pub const ORIGIN: u64 = 1 << 20;
 
 pub struct Sandbox {
-    pub origin: u64,
     /// Without any, every access succeeds.
     pub memory: Option<Vec<Byte>>,
     /// From the first to the last byte that was accessed.
@@ -30,7 +29,6 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new(description: &Description, shape: Shape, memory: Option<&[u8]>) -> Sandbox {
         Sandbox {
-            origin: ORIGIN,
             memory: memory.map(|bytes| bytes.iter().copied().map(Ok).collect()),
             touched: None,
             space: Cell::new(None),
@@ -48,7 +46,7 @@ impl Sandbox {
         let before = self.touched.take().unwrap_or(address..end);
         self.touched = Some(before.start.min(address)..before.end.max(end));
         let Some(memory) = &mut self.memory else { return Ok(None) };
-        let start = address.checked_sub(self.origin).ok_or_else(outside)? as usize;
+        let start = address.checked_sub(ORIGIN).ok_or_else(outside)? as usize;
         memory.get_mut(start..).and_then(|rest| rest.get_mut(..count)).map(Some).ok_or_else(outside)
     }
 }
@@ -90,7 +88,7 @@ impl World for Sandbox {
         let answer = match op {
             CoreOp::Barrier | CoreOp::Fence => return Ok(None),
             CoreOp::Address | CoreOp::ExternAddress => {
-                return Ok(result.map(|ty| Concrete::from_bits(ty, self.origin.into())));
+                return Ok(result.map(|ty| Concrete::from_bits(ty, ORIGIN.into())));
             }
             CoreOp::WorkItemId => id(self.lane),
             CoreOp::WorkgroupId => id(self.group),

@@ -3,7 +3,6 @@
 //! Each call into the driver is safe for the same reasons: its handles are of the one device and are never destroyed,
 //! and what its arguments point to outlives it.
 
-use std::ffi::CString;
 use std::{ptr, slice};
 
 use ash::{Device, vk};
@@ -106,8 +105,7 @@ fn bind(
 }
 
 fn build(device: &Device, layout: vk::PipelineLayout, job: &Job) -> Result<vk::Pipeline, Refusal> {
-    let name =
-        CString::new(&*job.entry).map_err(|_| Refusal::Failed("a kernel's name cannot hold a zero byte".into()))?;
+    let name = job.entry_name()?;
     let module = unsafe { device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&job.words), None) }?;
     let stage = vk::PipelineShaderStageCreateInfo::default().stage(STAGE).module(module).name(&name);
     let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
