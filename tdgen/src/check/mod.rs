@@ -79,5 +79,5 @@ pub fn check(description: &Description, subjects: &Subjects) -> Vec<Problem> {
         let targets = description.targets.iter().zip(&subjects.targets);
         outcomes.extend(targets.map(|(target, place)| registers::target(description, target, place)));
     }
-    outcomes.into_iter().filter_map(Result::err).collect()
+    outcomes.into_iter().filter_map(Result::err).chain(names::forms(description, subjects)).collect()
 }

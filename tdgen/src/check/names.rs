@@ -1,8 +1,11 @@
-//! Names must be ones that MLIR can load from IRDL.
+//! Names must be ones that MLIR can load from IRDL, and that tell the ops apart.
 
-use super::OpSubject;
-use crate::diagnostics::{Outcome, Place};
-use crate::model::{Op, TypeDef};
+use rustc_hash::FxHashMap;
+
+use super::{OpSubject, Subjects};
+use crate::derive::form_names;
+use crate::diagnostics::{Outcome, Place, Problem};
+use crate::model::{Description, Op, TypeDef};
 
 /// MLIR 22's own dialects. Loading another under one of these names hides it or aborts.
 const UPSTREAM: &str = "acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf complex dlti \
@@ -40,6 +43,20 @@ pub fn op(op: &Op, subject: &OpSubject) -> Outcome<()> {
     op.signature
         .ports()
         .try_for_each(|port| loadable(&port.name, "an operand or a result", &subject.port_place(&port.name)))
+}
+
+/// No op has the name that a form of another will get.
+pub fn forms(description: &Description, subjects: &Subjects) -> Vec<Problem> {
+    let by_name: FxHashMap<_, _> = description.ops.iter().map(|(id, op)| ((op.dialect, &*op.name), id)).collect();
+    let clashes = description.ops.iter().filter_map(|(id, op)| {
+        let stem = op.name.rsplit_once('_')?.0;
+        let other = *by_name.get(&(op.dialect, stem))?;
+        form_names(description, &description.ops[other]).contains(&op.name).then_some(())?;
+        let (_, subject) = subjects.ops.iter().rfind(|(it, _)| [id, other].contains(it))?;
+        let problem = subject.place.error(format!("`{}` is also the name of a form of `{stem}`", op.name));
+        Some(problem.help("rename one of the two ops"))
+    });
+    clashes.collect()
 }
 
 pub fn custom_type(def: &TypeDef, place: &Place) -> Outcome<()> {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::model::{
     Application, Builtin, CoreOp, Datum, Description, Expr, Form, FunctionId, Immediate, ImmediateKind, Op, OpId,
-    Parameter, Port, Supply, Term, ValueSlot,
+    Parameter, Port, Signature, Supply, Term, ValueSlot,
 };
 
 pub(super) fn add(description: &mut Description) {
@@ -27,6 +27,15 @@ pub(super) fn add(description: &mut Description) {
             description.ops[form.op].inverse = alike.map(|other| other.op);
         }
     }
+}
+
+/// An upper bound, which is quick to find.
+pub(crate) fn count(signature: &Signature) -> usize {
+    signature.operands.iter().map(|port| choices(port).len()).fold(1, usize::saturating_mul)
+}
+
+pub(crate) fn names(description: &Description, op: &Op) -> Vec<String> {
+    supplies(op).iter().map(|supplies| name(description, op, supplies)).collect()
 }
 
 fn choices(port: &Port) -> Vec<Supply> {

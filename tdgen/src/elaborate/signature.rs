@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::Elaborator;
 use super::definitions::distinct;
 use super::scope::Env;
 use super::unit::Unit;
 use super::value::{Kind, PortValue, Set, Value, int};
-use crate::diagnostics::{Outcome, Span};
+use super::{Elaborator, ITEM_STEPS};
+use crate::derive::count_forms;
+use crate::diagnostics::{Outcome, Place, Span};
 use crate::model::{
     Builtin, Datum, Expr, Immediate, ImmediateKind, Parameter, Port, Signature, Slot, TypeFamily, TypeParameter,
     TypeSet,
@@ -20,6 +21,8 @@ const MAX_TYPE_PARAMETERS: usize = 8;
 const MAX_PORTS: usize = 64;
 /// Of the product of an op's finite sets.
 const MAX_INSTANCES: usize = 10_000;
+/// Of the product of the choices that its operands' sources give.
+const MAX_FORMS: usize = 1024;
 
 pub fn kind_of(kind: &ImmediateKind) -> Kind {
     match kind {
@@ -106,6 +109,7 @@ impl Elaborator<'_> {
                 None => {
                     signature.order.push(Parameter::Operand(signature.operands.len()));
                     signature.operands.push(self.port(&env, port, slot, &signature)?);
+                    self.limit_forms(&signature, env.place(port.name.span))?;
                 }
             }
         }
@@ -155,6 +159,16 @@ impl Elaborator<'_> {
             return Err(place.error(format!("these sets give more than {MAX_INSTANCES} combinations of types")));
         }
         self.spend(instances, || place)
+    }
+
+    fn limit_forms(&mut self, signature: &Signature, place: Place) -> Outcome<()> {
+        match signature.operands.last().and_then(|port| port.source.as_ref()).map(|_| count_forms(signature)) {
+            None => Ok(()),
+            Some(count @ ..=MAX_FORMS) => self.spend(count * ITEM_STEPS, || place),
+            Some(_) => Err(place
+                .error(format!("these sources give the op more than {MAX_FORMS} forms"))
+                .help("give some of its operands a register class instead")),
+        }
     }
 
     /// All that the set can hold, whatever the earlier type parameters are.

@@ -17,7 +17,9 @@ fn chain(first: &str, next: &str, count: usize) -> String {
 #[test]
 fn each_limit_is_named() {
     let op = |meaning: &str| format!("def x(a: i32) -> (d: i32) {{ means {meaning}; }}");
+    let source = "registers V = v0 { let types = i8; } registers S = s0 { let types = i8; } source Any = V, S {}";
     let cases = [
+        (format!("{source} def x({});", chain("", "a#: i8 in Any,", 40)), "more than 1024 forms"),
         (format!("let x = {}1;", "(".repeat(100_000)), "nested more than 100 deep"),
         (format!("let x = {}1{};", "if ".repeat(500), " then 1 else 1".repeat(500)), "nested more than 100 deep"),
         (format!("let x = {}1;", "-".repeat(10_000)), "more than 400 operators"),
