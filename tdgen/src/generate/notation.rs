@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::model::{
-    Body, Builtin, CoreOp, Datum, Description, Expr, ImmediateKind, Op, Origin, Parameter, Signature, Slot, Term,
+    Body, Builtin, CoreOp, Datum, Description, Expr, ImmediateKind, Op, OpId, Origin, Parameter, Signature, Slot, Term,
     TypeFamily, TypeSet, ValueSlot,
 };
 
@@ -130,7 +130,7 @@ impl<'a> Notation<'a> {
                 let result = region.result.as_ref().map(|ty| format!(" -> {}", self.expr(ty)));
                 format!("region({}){}", self.exprs(&region.arguments).join(", "), result.unwrap_or_default())
             }
-            (_, Some(attribute), _) => self.description.attributes[attribute].name.clone(),
+            (_, Some(attribute), _) => format!("imm<{}>", self.description.attributes[attribute].name),
             (.., ImmediateKind::Int(Some((low, high)))) => {
                 format!("imm<{}..={}>", self.conjunct(low), self.conjunct(high))
             }
@@ -179,8 +179,7 @@ impl<'a> Notation<'a> {
                 let is_telling =
                     |ty: &&Expr| op.signature.type_parameters.len() > 1 && !follows(ty) && self.has_name(ty);
                 let ty = application.ty.as_ref().filter(is_telling).map(|ty| format!("<{}>", self.expr(ty)));
-                let is_portable = !self.description.is_machine(op.dialect);
-                let name = if is_portable { op.name.clone() } else { self.description.op_name(application.op) };
+                let name = self.op_name(application.op);
                 format!(
                     "{name}{}({})",
                     ty.unwrap_or_default(),
@@ -188,6 +187,14 @@ impl<'a> Notation<'a> {
                 )
             }
         }
+    }
+
+    /// With its dialect, if it is an instruction or an earlier op has the same name.
+    fn op_name(&self, id: OpId) -> String {
+        let (description, op) = (self.description, &self.description.ops[id]);
+        let mut earlier = description.ops.values().take_while(|other| other.dialect != op.dialect);
+        let is_bare = !description.is_machine(op.dialect) && earlier.all(|other| other.name != op.name);
+        if is_bare { op.name.clone() } else { description.op_name(id) }
     }
 
     fn has_name(&self, ty: &Expr) -> bool {
