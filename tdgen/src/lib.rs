@@ -1,7 +1,9 @@
 //! The compiler for Rappel's description language. It knows nothing of MLIR.
 //!
 //! A description moves through the modules in this order: `syntax`, `elaborate`, `check`, `derive`.
-//! The result is a [`Description`], which `generate`, `semantics` and the engine read.
+//! The result is a [`Description`], whose parts are in `model`. The rest works on that alone: `generate` writes it out,
+//! `semantics` runs its ops, `graph` applies its rules, and `selection` finds what its instructions cover.
+//! `authoring` answers an editor's questions.
 
 pub mod authoring;
 mod check;

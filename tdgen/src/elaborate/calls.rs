@@ -30,7 +30,10 @@ impl Elaborator<'_> {
         let given_value = ty.is_some() || arguments.iter().any(|(value, _)| self.is_term(value));
         let place = env.place(span);
         let called = second.filter(|_| !given_value).unwrap_or(first);
-        self.sight_callee(env, callee, &called);
+        if let ExprKind::Path(path) = &*callee.kind {
+            self.sight(env, path, &called);
+            self.refuse_namesake(env, path, &called)?;
+        }
         match called {
             Value::Op(op) => {
                 arguments.iter_mut().for_each(|(_, place)| *place = env.blame(place.span));

@@ -8,7 +8,7 @@ use super::scope::Env;
 use super::value::{Kind, Set, Value};
 use super::{Elaborator, advice};
 use crate::diagnostics::{Outcome, Place, Problem};
-use crate::model::{Datum, Expr, FeatureSet, Type, TypeFamily, TypeSet};
+use crate::model::{Datum, Expr, FeatureSet, FunctionId, Type, TypeFamily, TypeSet};
 use crate::syntax::ast;
 
 impl Elaborator<'_> {
@@ -93,6 +93,40 @@ impl Elaborator<'_> {
 
     pub(super) fn known_type(&mut self, value: &Value, place: &Place) -> Outcome<Type> {
         self.known(value, Kind::Type, place, Datum::ty)
+    }
+
+    pub(super) fn positive(&mut self, value: &Value, place: &Place) -> Outcome<u32> {
+        Some(self.known_u32(value, place)?).filter(|&it| it > 0).ok_or_else(|| place.error("this cannot be zero"))
+    }
+
+    pub(super) fn power_of_two(&mut self, value: &Value, place: &Place) -> Outcome<u32> {
+        let number = self.known_u32(value, place)?;
+        if number.is_power_of_two() {
+            Ok(number)
+        } else {
+            Err(place.error(format!("expected a power of two, found {number}")))
+        }
+    }
+
+    pub(super) fn finite_types(&mut self, value: &Value, place: &Place) -> Outcome<Vec<Type>> {
+        self.set_of(value, place)?
+            .families
+            .members()
+            .ok_or_else(|| place.error("these types must be listed one by one"))
+    }
+
+    /// `what` tells what it takes and gives.
+    pub(super) fn function_of(
+        &self,
+        parameters: usize,
+        what: &str,
+        value: &Value,
+        place: &Place,
+    ) -> Outcome<FunctionId> {
+        match *value {
+            Value::Function(id) if self.description.functions[id].parameters.len() == parameters => Ok(id),
+            _ => Err(place.error(format!("expected a function {what}"))),
+        }
     }
 
     /// The elements of a list or of a finite set, if they are known one by one.

@@ -35,6 +35,7 @@ impl Elaborator<'_> {
             ExprKind::Path(path) => {
                 let value = self.resolve_path(env, path).and_then(|name| self.look_up(env, &name))?;
                 self.sight(env, path, &value);
+                self.refuse_namesake(env, path, &value)?;
                 Ok(value)
             }
             ExprKind::Unary(operator, operand) => self

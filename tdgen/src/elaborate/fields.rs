@@ -1,4 +1,4 @@
-//! The `let` fields of ops, register classes, conventions and targets.
+//! The `let` fields of ops, and of records such as register classes, conventions and targets.
 
 use super::definitions::distinct;
 use super::scope::Env;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use strum::IntoEnumIterator;
 
 use super::Elaborator;
-use super::guests::Host;
+use super::machine::Host;
 use super::names::Namespace;
 use super::scope::Env;
 use crate::check;
@@ -272,6 +272,7 @@ impl Elaborator<'_> {
             self.loader.extended = extended;
             self.root_items(&Env::new(dialect), file);
             self.resolve_inverses();
+            self.refuse_later_namesakes();
         }
         self.loader.open.pop();
         dialect

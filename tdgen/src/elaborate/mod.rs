@@ -2,18 +2,22 @@
 //! classes and loops, resolves names, folds constants and infers the type of every term.
 //!
 //! It goes on after an error, and leaves what must hold at concrete types to `check`.
+//!
+//! `load` reads the files, and `items` hands each item to the module that defines it: `definitions`, `templates`, `ops`,
+//! `rules`, `legalize`, `bindings`, or one in `machine`. Those `evaluate` its expressions to a `value`, with `names`
+//! for what is global and `scope` for what is local. A term is built by `terms`, typed by `infer`, and written out by
+//! `lower`.
 
 mod advice;
 mod bindings;
 mod calls;
+mod clashes;
 mod composed;
 mod convert;
-mod cpus;
 mod definitions;
 mod evaluate;
 mod fields;
 mod fold;
-mod guests;
 mod infer;
 mod items;
 mod legalize;
@@ -24,19 +28,14 @@ mod machine;
 mod names;
 mod operators;
 mod ops;
-mod overrides;
 mod probe;
 mod rules;
 mod scope;
-mod sequences;
 mod signature;
-mod sources;
 mod templates;
 mod terms;
 mod unit;
 mod value;
-mod values;
-mod waves;
 
 use codespan_reporting::files::{Files, SimpleFiles};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -45,6 +44,7 @@ pub use probe::{Probe, Sighting, Subject};
 use crate::check::Subjects;
 use crate::diagnostics::{Outcome, Place, Problem, Span};
 use crate::model::{Description, DialectId, Expr, FunctionId, OpId, Origin, Slot};
+use crate::syntax::ast::Word;
 use crate::{Root, Sources};
 
 /// How much work a description may ask for. An expression costs one step, and an item `ITEM_STEPS`.
@@ -72,6 +72,7 @@ pub fn elaborate(roots: &[Root], sources: &dyn Sources, probe: Option<Probe>) ->
         functions: PrimaryMap::new(),
         type_defaults: SecondaryMap::new(),
         inverses: Vec::new(),
+        bare_ops: Vec::new(),
         overridden_target: None,
         feature_spans: Vec::new(),
         unit: unit::Unit::default(),
@@ -104,6 +105,8 @@ struct Elaborator<'a> {
     type_defaults: SecondaryMap<OpId, Vec<(Slot, Expr)>>,
     /// `let inverse` may name a later op, so it waits for the end of its dialect.
     inverses: Vec<(OpId, ops::Inverse)>,
+    /// The unqualified ops in the rules, rows and bindings of the dialect at hand.
+    bare_ops: Vec<(scope::Env, Word)>,
     /// The last target that an `override` has named.
     overridden_target: Option<usize>,
     /// Where each feature is defined.

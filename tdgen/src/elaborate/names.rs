@@ -40,6 +40,11 @@ impl Namespace {
     pub fn new(declared: Span, visible: Vec<DialectId>) -> Namespace {
         Namespace { declared, visible, extends: Vec::new(), spaces: Default::default() }
     }
+
+    /// With where it is defined.
+    pub fn get(&self, space: Space, name: &str) -> Option<&(Value, Span)> {
+        self.spaces[space as usize].get(name)
+    }
 }
 
 /// A name with its holes filled.
@@ -113,38 +118,15 @@ impl Elaborator<'_> {
     }
 
     /// The last is the dialect that a multiclass from another one is expanded in.
-    fn search_order(&self, env: &Env, space: Space) -> impl Iterator<Item = DialectId> {
+    pub(super) fn search_order(&self, env: &Env, space: Space) -> impl Iterator<Item = DialectId> {
         let own_first = space != Space::Op || self.unit.own_ops_first;
         let first = own_first.then_some(if space == Space::Op { self.current } else { env.dialect });
         first.into_iter().chain(self.namespaces[env.dialect].visible.iter().copied()).chain([env.dialect, self.current])
     }
 
     pub(super) fn global(&self, env: &Env, space: Space, name: &Name) -> Option<Value> {
-        let find = |id: DialectId| Some(self.namespaces[id].spaces[space as usize].get(&name.word.text)?.0.clone());
+        let find = |id: DialectId| Some(self.namespaces[id].get(space, &name.word.text)?.0.clone());
         name.dialect.map_or_else(|| self.search_order(env, space).find_map(find), find)
-    }
-
-    /// A bare name may not mean things of two imported dialects of which neither imports the other.
-    pub(super) fn refuse_clash(&self, env: &Env, name: &Name, spaces: &[Space]) -> Outcome<()> {
-        let (text, visible) = (&name.word.text, &self.namespaces[env.dialect].visible);
-        if visible.len() < 2 || name.dialect.is_some() {
-            return Ok(());
-        }
-        for &space in spaces {
-            let defines = |id: DialectId| Some((id, self.namespaces[id].spaces[space as usize].get(text)?.1));
-            let found = self.search_order(env, space).find_map(defines).filter(|(id, _)| visible.contains(id));
-            let Some((first, first_span)) = found else { continue };
-            let is_unrelated = |id: &DialectId| *id != first && !self.namespaces[*id].visible.contains(&first);
-            if let Some((second, second_span)) = visible.iter().copied().filter(is_unrelated).find_map(defines) {
-                let [first, second] = [first, second].map(|id| &self.description.dialects[id].name);
-                return Err(env
-                    .error(name.word.span, format!("both `{first}` and `{second}` define `{text}`"))
-                    .also(first_span, format!("`{first}` defines it here"))
-                    .also(second_span, format!("`{second}` defines it here"))
-                    .help(format!("write `{first}.{text}` or `{second}.{text}`")));
-            }
-        }
-        Ok(())
     }
 
     /// Each thing of this name in any space, with where it is defined, in the order of search.
@@ -154,16 +136,14 @@ impl Elaborator<'_> {
         tables.filter_map(|table| table.get(&name.word.text).cloned()).collect()
     }
 
-    /// What a called name means as an op. An imported fragment gives way to the dialect's own fragment or function,
-    /// so that a new one in `core` breaks no description.
+    /// What a called name means as an op. The dialect's own fragment hides whatever is imported, and its own function
+    /// an imported fragment, so that a new one in `core` breaks no description.
     pub(super) fn op_or_fragment(&self, env: &Env, name: &Name) -> Option<Value> {
-        let own = |space| self.global(env, space, &Name { dialect: Some(env.dialect), word: name.word.clone() });
-        match self.global(env, Space::Op, name)? {
-            imported @ Value::Fragment(_) if name.dialect.is_none() => match own(Space::Op) {
-                Some(fragment @ Value::Fragment(_)) => Some(fragment),
-                _ => own(Space::Function).is_none().then_some(imported),
-            },
-            found => Some(found),
+        let own = |space| self.namespaces[env.dialect].get(space, &name.word.text).filter(|_| name.dialect.is_none());
+        match (own(Space::Op), self.global(env, Space::Op, name)?) {
+            (Some((fragment @ Value::Fragment(_), _)), _) => Some(fragment.clone()),
+            (_, Value::Fragment(_)) if own(Space::Function).is_some() => None,
+            (_, found) => Some(found),
         }
     }
 

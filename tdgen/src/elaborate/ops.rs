@@ -56,7 +56,7 @@ impl Elaborator<'_> {
         let mut inner = env.clone();
         building.names.iter().for_each(|(name, value)| inner.bind(name, value.clone()));
 
-        self.unit.ports_are_registers = true;
+        (self.unit.in_def, self.unit.ports_are_registers) = (true, true);
         let mut sound = self.inherit(&inner, &def.parents, &def.body, &mut building);
         env.overrides.iter().for_each(|field| building.set(field.clone()));
         self.unit.ports_are_registers = false;

@@ -18,7 +18,7 @@ use super::value::Value;
 use crate::diagnostics::Span;
 use crate::generate::Notation;
 use crate::model::{Expr, OpId, Term};
-use crate::syntax::ast::{self, ExprKind, Word};
+use crate::syntax::ast::{self, Word};
 
 const MAX_SIGHTINGS: usize = 1000;
 /// Of a list's elements.
@@ -105,12 +105,6 @@ impl Elaborator<'_> {
             }
         };
         self.record_sighting(path.span, definition, subject);
-    }
-
-    pub(super) fn sight_callee(&mut self, env: &Env, callee: &ast::Expr, value: &Value) {
-        if let ExprKind::Path(path) = &*callee.kind {
-            self.sight(env, path, value);
-        }
     }
 
     pub(super) fn sight_definition(&mut self, span: Span, value: &Value) {

@@ -30,6 +30,7 @@ pub struct Unit {
     pub allows_facts: bool,
     pub ports_are_registers: bool,
     pub own_ops_first: bool,
+    pub in_def: bool,
 }
 
 pub struct StaticVariable {

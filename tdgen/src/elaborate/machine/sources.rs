@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::Elaborator;
-use super::names::Space;
-use super::scope::Env;
-use super::value::Value;
 use crate::diagnostics::{Outcome, Place};
+use crate::elaborate::Elaborator;
+use crate::elaborate::names::Space;
+use crate::elaborate::scope::Env;
+use crate::elaborate::value::Value;
 use crate::model::{FunctionId, Source};
 use crate::syntax::ast;
 
@@ -16,17 +16,14 @@ use crate::syntax::ast;
 const MAX_CLASSES: usize = 3;
 
 impl Elaborator<'_> {
-    pub(super) fn define_source(&mut self, env: &Env, written: &ast::Record, members: &[ast::Expr]) -> Outcome<()> {
+    pub fn define_source(&mut self, env: &Env, written: &ast::Record, members: &[ast::Expr]) -> Outcome<()> {
         let name = self.value_name(env, &written.name)?;
         let source = self.source(env, &name, written, members).map(|source| Value::Source(Rc::new(source)));
         self.define_outcome(Space::Value, env, &name, source)
     }
 
     fn source(&mut self, env: &Env, name: &ast::Word, written: &ast::Record, members: &[ast::Expr]) -> Outcome<Source> {
-        let class = |member| match self.argument(env, member)? {
-            (Value::RegisterClass(class), _) => Ok(class),
-            (other, place) => Err(self.expected("a register class", &other, &place)),
-        };
+        let class = |member| self.argument(env, member).and_then(|(class, place)| self.register_class(&class, &place));
         let classes: Vec<_> = members.iter().map(class).try_collect()?;
         let initial = |&class| self.description.initial(class);
         if classes.len() > MAX_CLASSES || !classes.iter().map(initial).chain([Some('k')]).all_unique() {
@@ -44,9 +41,6 @@ impl Elaborator<'_> {
     }
 
     fn of_constant(&mut self, value: &Value, place: &Place) -> Outcome<FunctionId> {
-        match *value {
-            Value::Function(function) if self.description.functions[function].parameters.len() == 2 => Ok(function),
-            _ => Err(place.error("expected a function of a type and a constant")),
-        }
+        self.function_of(2, "of a type and a constant", value, place)
     }
 }

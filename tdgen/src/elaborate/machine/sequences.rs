@@ -6,15 +6,15 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use strum::VariantNames;
 
-use super::Elaborator;
-use super::fold::conjuncts;
-use super::infer::TypeVariable;
-use super::lower::Requirements;
-use super::operators::Argument;
-use super::scope::Env;
-use super::value::{Kind, Value};
 use crate::check::{Claim, Demand, Role, Use};
 use crate::diagnostics::{Outcome, Place, Problem, Span, counted};
+use crate::elaborate::Elaborator;
+use crate::elaborate::fold::conjuncts;
+use crate::elaborate::infer::TypeVariable;
+use crate::elaborate::lower::Requirements;
+use crate::elaborate::operators::Argument;
+use crate::elaborate::scope::Env;
+use crate::elaborate::value::{Kind, Value};
 use crate::model::{Datum, Expr, OpId, Port, RegisterClassId, Sequence, SequenceRole, Step, StepPort};
 use crate::syntax::ast::{self, Annotation, ExprKind};
 
@@ -38,7 +38,7 @@ struct Progress {
 }
 
 impl Elaborator<'_> {
-    pub(super) fn define_sequence(&mut self, env: &Env, written: &ast::Sequence) -> Outcome<()> {
+    pub fn define_sequence(&mut self, env: &Env, written: &ast::Sequence) -> Outcome<()> {
         let name = self.identifier(env, &written.name)?;
         let role: SequenceRole = name.text.parse().map_err(|_| {
             let problem = env.error(name.span, format!("unknown sequence `{}`", name.text));
@@ -75,7 +75,9 @@ impl Elaborator<'_> {
             Value::Op(op) => op,
             other => return Err(self.expected("an op", &other, &env.place(callee.span))),
         };
-        self.sight_callee(env, callee, &Value::Op(op));
+        if let ExprKind::Path(path) = &*callee.kind {
+            self.sight(env, path, &Value::Op(op));
+        }
         let [operands, immediates] = self.sort_arguments(op, arguments, &place)?;
         let results = self.step_results(op, &step.results, &place)?;
         let registers: Vec<Named> =

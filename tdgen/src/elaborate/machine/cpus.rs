@@ -1,9 +1,9 @@
 //! Defines a processor: its pipes, and the timing of each kind of instruction.
 
-use super::Elaborator;
-use super::scope::Env;
-use super::value::Value;
 use crate::diagnostics::{Outcome, Place};
+use crate::elaborate::Elaborator;
+use crate::elaborate::scope::Env;
+use crate::elaborate::value::Value;
 use crate::model::{Cpu, FeatureSet, Kinds, Pipe, Timing};
 use crate::syntax::ast;
 
@@ -14,7 +14,7 @@ const MAX_LOOP_SIZE: u32 = 4096;
 type Row = (Kinds, u32, String, u32);
 
 impl Elaborator<'_> {
-    pub(super) fn define_cpu(&mut self, env: &Env, written: &ast::Record, doc: &str) -> Outcome<()> {
+    pub fn define_cpu(&mut self, env: &Env, written: &ast::Record, doc: &str) -> Outcome<()> {
         let name = self.identifier(env, &written.name)?;
         let bit = self.description.features.len();
         self.define_feature(env, &written.name, doc)?;

@@ -1,9 +1,9 @@
 //! The fields of a target without registers.
 
-use super::Elaborator;
-use super::fields::{Reader, Record};
-use super::value::Value;
 use crate::diagnostics::{Outcome, Place};
+use crate::elaborate::Elaborator;
+use crate::elaborate::fields::{Reader, Record};
+use crate::elaborate::value::Value;
 use crate::model::{FeatureSet, Values};
 
 impl<'e> Elaborator<'e> {

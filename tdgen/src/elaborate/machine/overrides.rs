@@ -1,14 +1,14 @@
 //! `override`: changes what an op or a target that is defined already costs, needs and runs with.
 
-use super::Elaborator;
-use super::scope::Env;
-use super::value::Value;
 use crate::diagnostics::{Outcome, Problem, Span};
+use crate::elaborate::Elaborator;
+use crate::elaborate::scope::Env;
+use crate::elaborate::value::Value;
 use crate::model::OpId;
 use crate::syntax::ast::{self, Entry, Word};
 
 impl Elaborator<'_> {
-    pub(super) fn override_ops(&mut self, env: &Env, span: Span, listed: &[ast::Expr], body: &[Entry]) -> Outcome<()> {
+    pub fn override_ops(&mut self, env: &Env, span: Span, listed: &[ast::Expr], body: &[Entry]) -> Outcome<()> {
         let mut fields = self.record(env, &Word { text: "override".into(), span }, body);
         let record = &mut fields;
         let [cost, latency, size] =
@@ -40,7 +40,7 @@ impl Elaborator<'_> {
         }
     }
 
-    pub(super) fn override_target(&mut self, env: &Env, written: &ast::Record) -> Outcome<()> {
+    pub fn override_target(&mut self, env: &Env, written: &ast::Record) -> Outcome<()> {
         let name = self.identifier(env, &written.name)?;
         let targets = &self.description.targets;
         let Some(at) = targets.iter().rposition(|target| *target.name == *name.text) else {

@@ -2,13 +2,13 @@
 
 use cranelift_entity::EntityRef;
 
-use super::Elaborator;
 use crate::check::{Role, Subjects};
+use crate::elaborate::Elaborator;
 use crate::model::{Description, Port};
 
 /// How long the tables that make a machine were, once the chosen target was loaded.
 #[derive(Clone, Copy)]
-pub(super) struct Host {
+pub struct Host {
     dialects: usize,
     targets: usize,
     registers: usize,
@@ -36,7 +36,7 @@ impl Host {
 
 impl Elaborator<'_> {
     /// The guests' `target` records stay, since they keep the rules of those dialects out of force.
-    pub(super) fn strip_guests(&mut self, host: Host) {
+    pub fn strip_guests(&mut self, host: Host) {
         let (description, subjects) = (&mut self.description, &mut self.subjects);
         if description.targets.len() == host.targets || description.chosen_target >= host.targets {
             return;

@@ -1,17 +1,17 @@
-//! Defines the tables of wait counters and hazards, and the kinds of ops that they name.
+//! What only a target that runs waves has: its code object, its wait counters and hazards, and the kinds of ops.
 
 use strum::VariantNames;
 
-use super::Elaborator;
-use super::fields::Record;
-use super::scope::Env;
-use super::value::Value;
-use crate::diagnostics::{Outcome, Place};
-use crate::model::{CodeObject, Counter, Hazard, Kinds, Ports, RegisterClassId};
+use crate::diagnostics::{Outcome, Place, either};
+use crate::elaborate::Elaborator;
+use crate::elaborate::fields::Record;
+use crate::elaborate::scope::Env;
+use crate::elaborate::value::Value;
+use crate::model::{CodeObject, Counter, Hazard, Kinds, Ports};
 use crate::syntax::ast;
 
 impl Elaborator<'_> {
-    pub(super) fn kinds(&mut self, value: &Value, place: &Place) -> Outcome<Kinds> {
+    pub fn kinds(&mut self, value: &Value, place: &Place) -> Outcome<Kinds> {
         let mut kinds = Kinds::default();
         for name in self.elements(value, place)?.iter() {
             let name = self.known_text(name, place)?;
@@ -26,25 +26,9 @@ impl Elaborator<'_> {
         Ok(kinds)
     }
 
-    pub(super) fn register_class(&mut self, value: &Value, place: &Place) -> Outcome<RegisterClassId> {
-        if let Value::RegisterClass(id) = value {
-            Ok(*id)
-        } else {
-            Err(self.expected("a register class", value, place))
-        }
-    }
-
-    pub(super) fn register_classes(&mut self, value: &Value, place: &Place) -> Outcome<Vec<RegisterClassId>> {
-        self.elements(value, place)?.iter().map(|class| self.register_class(class, place)).collect()
-    }
-
     fn ports(&mut self, value: &Value, place: &Place) -> Outcome<Ports> {
-        let unknown = |_| place.error(format!("expected one of {:?}", Ports::VARIANTS));
+        let unknown = |_| place.error(format!("expected {}", either(Ports::VARIANTS)));
         self.known_text(value, place)?.parse().map_err(unknown)
-    }
-
-    pub(super) fn positive(&mut self, value: &Value, place: &Place) -> Outcome<u32> {
-        Some(self.known_u32(value, place)?).filter(|&it| it > 0).ok_or_else(|| place.error("this cannot be zero"))
     }
 
     pub(super) fn code_object(&mut self, record: &mut Record) -> CodeObject {
@@ -62,11 +46,13 @@ impl Elaborator<'_> {
             scalar_pool: self.optional(record, "scalar_pool", Self::positive),
             special_scalars: self.optional(record, "special_scalars", Self::known_u32).unwrap_or(0),
             least_preloaded: self.optional(record, "least_preloaded", Self::known_u32).unwrap_or(0),
-            directives: self.optional(record, "directives", Self::spelling),
+            directives: self.optional(record, "directives", |it, value, place| {
+                it.function_of(1, "from the count of vector registers to lines of a descriptor", value, place)
+            }),
         }
     }
 
-    pub(super) fn define_counter(&mut self, env: &Env, written: &ast::Record) -> Outcome<()> {
+    pub fn define_counter(&mut self, env: &Env, written: &ast::Record) -> Outcome<()> {
         let name = self.identifier(env, &written.name)?;
         let mut fields = self.record(env, &name, &written.body);
         let record = &mut fields;
@@ -78,7 +64,7 @@ impl Elaborator<'_> {
         self.close_record(fields)
     }
 
-    pub(super) fn define_hazard(&mut self, env: &Env, written: &ast::Record) -> Outcome<()> {
+    pub fn define_hazard(&mut self, env: &Env, written: &ast::Record) -> Outcome<()> {
         let name = self.identifier(env, &written.name)?;
         let mut fields = self.record(env, &name, &written.body);
         let record = &mut fields;
