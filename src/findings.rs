@@ -2,7 +2,6 @@
 
 use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::{Files, SimpleFiles};
-pub use tdgen::generate::origin as place;
 use tdgen::model::Origin;
 use tdgen::{Description, Diagnostics};
 
@@ -41,7 +40,7 @@ impl Finding {
         };
         match words() {
             Some(words) => diagnostic.with_message(self.message).with_label(Label::primary(file, words)),
-            None => diagnostic.with_message(format!("{}: {}", place(description, self.origin), self.message)),
+            None => diagnostic.with_message(format!("{}: {}", description.place(self.origin), self.message)),
         }
     }
 }

@@ -15,7 +15,6 @@ use tdgen::{Description, Root};
 
 use crate::failure::{self, Failure, INPUT, Result};
 use crate::files_read::{self, Recorded};
-use crate::findings;
 
 const MAX_INPUT_BYTES: u64 = 1 << 30;
 
@@ -163,7 +162,7 @@ fn warn_of_endless_rules(description: &Description) {
     for rule in rules.dedup_by(|a, b| a.origin == b.origin) {
         failure::warn(format_args!(
             "{}: `{}` makes new terms without end, which spends the budget of the other rules; bound it with `when`",
-            findings::place(description, rule.origin),
+            description.place(rule.origin),
             rule.name
         ));
     }

@@ -51,12 +51,12 @@ fn of_rule(original: &Description, at: usize, random: &mut ChaCha8Rng) -> Option
 
 fn of_meaning(original: &Description, id: OpId, random: &mut ChaCha8Rng) -> Option<Mutant> {
     let (op, mut description) = (&original.ops[id], original.clone());
-    let (meaning, change) = change_one(original, op.meaning.as_ref()?, random, Mutator::body)?;
-    description.ops[id].meaning = Some(meaning);
+    let (meaning, change) = change_one(original, op.meaning.as_deref()?, random, Mutator::body)?;
+    description.ops[id].meaning = Some(meaning.into());
     // The old meaning, as a pattern, claims that the two give the same values.
     let subject = Subject::Values(description.patterns.len());
     let (instances, outputs) = (op.signature.instances(original)?, op.meaning.as_ref()?.outputs()?);
-    description.patterns.push(Pattern { op: id, instances, outputs });
+    description.patterns.push(Pattern { op: id, instances: instances.into(), outputs });
     Some(Mutant {
         description,
         claim: claim(&format!("select {}", op.name), op.origin, subject),

@@ -8,7 +8,7 @@ use tdgen::model::{FeatureSet, Origin, Target};
 use tdgen::selection::{never_firing, never_selected};
 
 use crate::failure::Result;
-use crate::findings::{Finding, place};
+use crate::findings::Finding;
 use crate::input::load_description;
 use crate::output;
 use crate::testing::instructions::OnMachine;
@@ -36,9 +36,7 @@ impl Check {
             report += &format!("{}: {ops} ops, {rules} rules\n", dialect.name);
         }
         report.extend(
-            warnings(&description)
-                .into_iter()
-                .map(|(origin, text)| format!("{}: {text}\n", place(&description, origin))),
+            warnings(&description).into_iter().map(|(origin, text)| format!("{}: {text}\n", description.place(origin))),
         );
         let check = |at: usize| {
             let enabled = description.targets[at].features;

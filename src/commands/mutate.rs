@@ -7,7 +7,6 @@ use tdgen::Description;
 
 use super::prove::Solving;
 use crate::failure::{Failure, Result};
-use crate::findings::place;
 use crate::input::load_description;
 use crate::output;
 use crate::testing::instructions::{Standing, standing};
@@ -52,9 +51,8 @@ impl Mutate {
         let prover = self.solving.prover()?;
         let fates: Result<Vec<_>> = self.solving.in_parallel(|| {
             let mutants = prover::mutants(&description, self.seed).take(self.sample).enumerate().par_bridge();
-            let line = |it: &Mutant| {
-                format!("{}: `{}` with {}", place(&description, it.claim.origin), it.claim.name, it.change)
-            };
+            let line =
+                |it: &Mutant| format!("{}: `{}` with {}", description.place(it.claim.origin), it.claim.name, it.change);
             mutants.map(|(at, mutant)| Ok((at, line(&mutant), self.fate(&prover, &description, mutant)?))).collect()
         })?;
         let fates = fates?.into_iter().sorted_by_key(|it| it.0).collect_vec();

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use tdgen::Description;
 
 use crate::failure::{Failure, Result};
-use crate::findings::{Finding, place};
+use crate::findings::Finding;
 use crate::input::load_description;
 use crate::{output, tools};
 
@@ -100,7 +100,7 @@ impl Prove {
 
     fn chosen<'a>(&self, description: &Description, claims: &'a [Claim]) -> Result<Vec<&'a Claim>> {
         let is_named = |claim: &&Claim| {
-            let text = format!("{}: {}", place(description, claim.origin), claim.name);
+            let text = format!("{}: {}", description.place(claim.origin), claim.name);
             self.only.is_empty() || self.only.iter().any(|word| text.contains(word))
         };
         let named = claims.iter().filter(is_named).collect_vec();
@@ -134,7 +134,7 @@ fn report(description: &Description, judged: &[(&Claim, Verdict)]) -> String {
         _ => None,
     });
     let mut text: String = open
-        .map(|(claim, what, why)| format!("{}: `{}` {what}: {why}\n", place(description, claim.origin), claim.name))
+        .map(|(claim, what, why)| format!("{}: `{}` {what}: {why}\n", description.place(claim.origin), claim.name))
         .collect();
     let kinds = [
         (ClaimKind::Rule, "rules"),

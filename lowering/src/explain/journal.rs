@@ -10,7 +10,6 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdgen::Description;
-use tdgen::generate::origin;
 use tdgen::graph::{Graph, Id};
 use tdgen::model::{Action, LegalizeRow, OpId, RuleKind, Type};
 
@@ -117,7 +116,7 @@ impl Journal {
         for TakenRow { row, ty, location } in rows {
             let ty = ty.map(|ty| format!(" at {}", description.type_name(ty))).unwrap_or_default();
             let text = format!("{} {}{ty}", verb(&row.action), description.op_name(row.op));
-            let reason = Reason { stage: Stage::Legalize, text, origin: origin(description, row.origin) };
+            let reason = Reason { stage: Stage::Legalize, text, origin: description.place(row.origin) };
             pages.rows.entry(location).or_default().insert(reason);
         }
     }
@@ -215,7 +214,7 @@ impl<'r, 'a, 'd> Recorder<'r, 'a, 'd> {
         let covered = derivation.sites.iter().map(|&site| skeleton.location(site));
         let (op, immediates) = way.spelling(graph.description());
         let text = format!("chooses {op}{immediates}, cost {}", way.cost);
-        let origin = origin(graph.description(), graph.description().ops[instruction.op].origin);
+        let origin = graph.description().place(graph.description().ops[instruction.op].origin);
         let position = |class: &Id| self.positions.get(class).copied();
         Some(Decision {
             stage,
@@ -237,7 +236,7 @@ impl<'r, 'a, 'd> Recorder<'r, 'a, 'd> {
             false => [class].into_iter().chain(self.refined.get(&class).into_iter().flatten().copied()).collect(),
         };
         let listed = |verdict: Verdict, way: &Way| {
-            let origin = way.instruction().map(|it| origin(description, description.ops[it.op].origin));
+            let origin = way.instruction().map(|it| description.place(description.ops[it.op].origin));
             (verdict, way.cost, way.spelling(description), origin.unwrap_or_default())
         };
         let mut found = Vec::new();
@@ -282,7 +281,7 @@ fn rules(stage: Stage, graph: &Graph, derivation: &Derivation) -> Vec<Reason> {
     let reasons = derivation.firings.iter().map(|&at| {
         let rule = graph.trace()[at].rule;
         let keyword = if rule.kind == RuleKind::Equal { "rule" } else { "refine" };
-        Reason { stage, text: format!("{keyword} {}", rule.name), origin: origin(graph.description(), rule.origin) }
+        Reason { stage, text: format!("{keyword} {}", rule.name), origin: graph.description().place(rule.origin) }
     });
     reasons.unique().collect()
 }

@@ -20,7 +20,6 @@ pub(crate) use journal::TakenRow;
 use rustc_hash::FxHashMap;
 pub use subject::Subject;
 use tdgen::Description;
-use tdgen::generate::origin;
 use tdgen::model::OpId;
 pub use why_not::Attempt;
 
@@ -138,8 +137,7 @@ impl Arrivals {
             if program.stage >= Stage::Select {
                 self.stages.entry((inst.location.clone(), inst.op)).or_insert(program.stage);
             } else if program.stage == Stage::Import && op.dialect != core {
-                let (text, origin) =
-                    (format!("reads {}", description.op_name(inst.op)), origin(description, op.origin));
+                let (text, origin) = (format!("reads {}", description.op_name(inst.op)), description.place(op.origin));
                 let reason = Reason { stage: Stage::Import, text, origin };
                 self.meanings.entry(inst.location.clone()).or_default().insert(reason);
             }
@@ -173,7 +171,7 @@ fn line(
     let Some(selected) = pages.decision(location).filter(|it| it.stage == Stage::Select && is_it(it.op)) else {
         let stage = arrivals.stages.get(&(location.clone(), op)).copied().unwrap_or(Stage::Finalize);
         let (text, origin) =
-            (format!("adds {}", description.op_name(op)), origin(description, description.ops[op].origin));
+            (format!("adds {}", description.op_name(op)), description.place(description.ops[op].origin));
         return line(vec![pages.source(location)], vec![Reason { stage, text, origin }], Vec::new());
     };
     let (sources, ancestry) = (pages.sources(location), pages.ancestry(location));

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use tdgen::Description;
-use tdgen::generate::{Notation, origin};
+use tdgen::generate::Notation;
 use tdgen::model::{Datum, DialectId, Expr, FeatureSet, Op, OpId, Statics, Term};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,10 +33,10 @@ impl Subject {
         match self {
             Subject::Rule(at) => {
                 let rule = &description.rules[at];
-                (format!("rule {}", rule.name), origin(description, rule.origin))
+                (format!("rule {}", rule.name), description.place(rule.origin))
             }
             Subject::Instruction(op) => {
-                (format!("instruction {}", description.op_name(op)), origin(description, description.ops[op].origin))
+                (format!("instruction {}", description.op_name(op)), description.place(description.ops[op].origin))
             }
         }
     }
@@ -57,7 +57,7 @@ impl Subject {
             Subject::Rule(at) => vec![(&description.rules[at].rewrite.pattern, vec![Statics::default()])],
             Subject::Instruction(op) => {
                 let patterns = description.patterns.iter().filter(|pattern| pattern.op == op);
-                patterns.filter_map(|pattern| Some((pattern.outputs.first()?, pattern.instances.clone()))).collect()
+                patterns.filter_map(|pattern| Some((pattern.outputs.first()?, pattern.instances.to_vec()))).collect()
             }
         }
     }
@@ -91,7 +91,7 @@ fn mnemonic(op: &Op) -> Option<String> {
         Expr::Literal(Datum::Text(text)) => text.to_string(),
         _ => COMPUTED.into(),
     };
-    let template = match op.asm.as_ref()? {
+    let template = match op.asm.as_deref()? {
         Expr::Text(pieces) => pieces.iter().map(text).collect(),
         whole => text(whole),
     };

@@ -207,6 +207,12 @@ impl Inquiry<'_, '_, '_> {
             Subject::Rule(rule) if let Some(op) = self.exchanged(rule, walk) => {
                 &format!("it would only exchange two like terms, each a `{}`", description.op_name(op))
             }
+            Subject::Rule(rule)
+                if description.rules[rule].takes_shuffles_apart(description)
+                    && graph.nodes(class).iter().any(|node| graph.is_plain_shuffle(node)) =>
+            {
+                "one plain instruction does this shuffle, so it is not taken apart"
+            }
             Subject::Rule(_) => "the rules had stopped, at their budget or for want of a change close by",
             Subject::Instruction(_) if self.stage < Stage::Select => "the program did not get through `select`",
             Subject::Instruction(_) if self.extraction.choice(class).is_none() => {

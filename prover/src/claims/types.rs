@@ -164,7 +164,7 @@ impl<'d> Reading<'d> {
     /// Each choice of the shape's type variables, and whether that is all of them.
     pub fn choices(&self, shape: &Shape, types: Types) -> (Vec<Statics>, bool) {
         if let Subject::Pattern(at) | Subject::Values(at) = self.subject {
-            return (self.description.patterns[at].instances.clone(), true);
+            return (self.description.patterns[at].instances.to_vec(), true);
         }
         let universe = universe(self.description, shape, types);
         let stated_in = self.source_op().map_or(self.description, |(stated_in, _)| stated_in);

@@ -152,7 +152,7 @@ impl Encoder<'_> {
             }
             return Ok(Some(body));
         }
-        Ok(op.meaning.as_ref())
+        Ok(op.meaning.as_deref())
     }
 
     pub fn int(&mut self, value: &Static) -> Outcome<Int> {

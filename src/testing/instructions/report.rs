@@ -15,7 +15,6 @@ use super::probe::{GUARD, Probe};
 use super::variants::Variant;
 use crate::data::literal;
 use crate::failure::{Failure, Result};
-use crate::findings::place;
 use crate::testing::values::agree;
 
 pub const UNDEFINED: &str = "its meaning is undefined or poison for all the operands that were tried";
@@ -196,7 +195,7 @@ impl Report {
         for (&id, tally) in &self.ops {
             let op = &description.ops[id];
             if let Some((variant, how)) = &tally.fault {
-                let (place, how) = (place(description, op.origin), how.replace('\n', "\n  "));
+                let (place, how) = (description.place(op.origin), how.replace('\n', "\n  "));
                 _ = writeln!(text, "{place}: {} disagrees with the machine\n  {how}", spell(description, variant));
                 continue;
             }

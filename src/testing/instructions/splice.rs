@@ -55,7 +55,7 @@ fn marker(description: &mut Description, operands: &[Held], results: &[Held]) ->
         name: "marker".into(),
         signature,
         core: None,
-        asm: Some(Expr::Text(vec![Expr::Variable(slot)])),
+        asm: Some(Expr::Text(vec![Expr::Variable(slot)]).into()),
         effects: Effects { writes: true, ..Effects::default() },
         uniform: Some(results.iter().filter_map(|it| it.class).any(|class| description.is_shared(class))),
         ..plain.clone()

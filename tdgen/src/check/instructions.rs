@@ -48,7 +48,7 @@ pub fn form(description: &Description, op: &Op, subject: &OpSubject) -> Outcome<
 
 /// A port that the text writes as TableGen does, and in no other way.
 fn port_after_dollar(op: &Op) -> Option<&str> {
-    let asm = op.asm.as_ref()?;
+    let asm = op.asm.as_deref()?;
     let texts = std::iter::once(asm).chain(asm.children());
     let texts = texts.filter_map(|piece| if let Expr::Literal(datum) = piece { datum.text() } else { None });
     let mut words = texts.flat_map(|text| text.split('$').skip(1));

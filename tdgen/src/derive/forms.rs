@@ -96,7 +96,7 @@ fn form(description: &Description, id: OpId, supplies: &[Supply]) -> Op {
             _ => Term::Value { slot: ValueSlot::new(kept(slot.index())), ty: ty.clone() },
         })
     };
-    if let Some(meaning) = &mut op.meaning {
+    if let Some(meaning) = op.meaning.as_deref_mut() {
         let statements = meaning.statements.iter_mut().map(|statement| &mut statement.term);
         statements.chain(&mut meaning.results).for_each(|term| replace_operands(term, &operand));
     }

@@ -22,7 +22,7 @@ fn lifting(id: OpId, op: &Op) -> Option<Rule> {
         pattern: pattern.clone(),
         // The op's signature is the guard: a right side that breaks it is not built.
         guards: Vec::new(),
-        replacement: Body { statements: Vec::new(), results: vec![Term::Apply(application)] },
+        replacement: Body { statements: Vec::new(), results: vec![Term::Apply(application)] }.into(),
         static_names: signature.static_names(),
         value_names: signature.operands.iter().map(|port| port.name.clone()).collect(),
     };

@@ -28,8 +28,8 @@ fn patterns_of<'d>(description: &'d Description, rules: &RuleSet<'d>, id: OpId, 
         let normal: Vec<_> = outputs.iter().map(|output| normal_form(rules, output, statics)).collect();
         if normal.iter().any(Option::is_some) {
             let outputs = normal.into_iter().zip(&outputs).map(|(normal, written)| normal.unwrap_or(written.clone()));
-            normal_forms.push(Pattern { op: id, instances: vec![statics.clone()], outputs: outputs.collect() });
+            normal_forms.push(Pattern { op: id, instances: vec![statics.clone()].into(), outputs: outputs.collect() });
         }
     }
-    std::iter::once(Pattern { op: id, instances, outputs }).chain(normal_forms).collect()
+    std::iter::once(Pattern { op: id, instances: instances.into(), outputs }).chain(normal_forms).collect()
 }

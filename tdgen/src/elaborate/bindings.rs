@@ -51,7 +51,15 @@ impl Elaborator<'_> {
         let origin = self.origin(place.span);
         self.subjects.claims.push(claim);
         let Parameters { attributes, attribute_positions, .. } = parameters;
-        let binding = Binding { upstream, operands, attributes, attribute_positions, guards, replacement, origin };
+        let binding = Binding {
+            upstream,
+            operands,
+            attributes,
+            attribute_positions,
+            guards,
+            replacement: replacement.into(),
+            origin,
+        };
         self.description.bindings.push(binding);
         Ok(())
     }

@@ -59,7 +59,7 @@ impl Elaborator<'_> {
                     Claim { role: Role::Row, ..Claim::over(&signature, self.unit.static_names(), required) };
                 claim.guards.extend(guard.clone().into_iter().flat_map(conjuncts));
                 self.subjects.claims.push(claim);
-                Action::Replace(body)
+                Action::Replace(body.into())
             }
         };
         Ok(LegalizeRow { dialect: self.current, op, guard, action, origin: self.origin(row.span) })

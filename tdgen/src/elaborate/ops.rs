@@ -156,11 +156,14 @@ impl Elaborator<'_> {
         match &entry.kind {
             EntryKind::Means(_) => building.means = self.cases(env, entry, &building.op.signature, &[])?,
             EntryKind::Asm(text) => {
-                building.op.asm = Some(match self.static_expr(env, text, Kind::Text)? {
-                    Expr::Literal(Datum::Text(text)) if text.is_empty() => Expr::Text(Vec::new()),
-                    pieces @ Expr::Text(_) => pieces,
-                    piece => Expr::Text(vec![piece]),
-                });
+                building.op.asm = Some(
+                    match self.static_expr(env, text, Kind::Text)? {
+                        Expr::Literal(Datum::Text(text)) if text.is_empty() => Expr::Text(Vec::new()),
+                        pieces @ Expr::Text(_) => pieces,
+                        piece => Expr::Text(vec![piece]),
+                    }
+                    .into(),
+                );
                 building.subject.asm = Some(env.place(text.span));
             }
             EntryKind::Where(condition) => {
@@ -245,7 +248,7 @@ impl Elaborator<'_> {
             claim.guards.extend(guards.iter().cloned());
             building.subject.meaning.push(claim);
             match guards.is_empty() {
-                true => op.meaning = Some(body),
+                true => op.meaning = Some(body.into()),
                 false => op.cases.push((guards.clone(), body)),
             }
         }

@@ -45,7 +45,13 @@ impl Elaborator<'_> {
         self.subjects.claims.push(Claim { rule: own, ..claim });
 
         let value_names = self.unit.values.values().map(|value| value.name.to_string()).collect();
-        let rewrite = Rewrite { pattern, guards, replacement, static_names: self.unit.static_names(), value_names };
+        let rewrite = Rewrite {
+            pattern,
+            guards,
+            replacement: replacement.into(),
+            static_names: self.unit.static_names(),
+            value_names,
+        };
         let origin = self.origin(rule.name.span);
         self.description.rules.push(Rule { dialect: self.current, name, kind: rule.kind, rewrite, requires, origin });
         Ok(())

@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::{Itertools, Position};
 
 use super::docs::ticked;
-use super::notation::{Notation, origin};
+use super::notation::Notation;
 use crate::model::{Description, Op, Parameter, Port, Signature};
 
 pub fn definition(description: &Description, op: &Op) -> String {
@@ -77,7 +77,7 @@ pub fn facts(description: &Description, op: &Op) -> String {
         listed("It requires", ticked(description.feature_names(op.requires))),
         listed("Effects:", op.effects.names().join(", ")),
         listed("Other forms:", ticked(forms)),
-        Some(format!("From `{}`.", origin(description, op.origin))),
+        Some(format!("From `{}`.", description.place(op.origin))),
     ];
     sentences.into_iter().flatten().join(" ")
 }

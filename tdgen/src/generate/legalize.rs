@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::notation::{Notation, origin};
+use super::notation::Notation;
 use crate::model::{Action, Datum, Description, LegalizeRow, Op, OpId, Statics, Type};
 use crate::selection::{Coverage, Use};
 
@@ -60,5 +60,5 @@ fn row(description: &Description, op: &Op, row: &LegalizeRow) -> String {
         }
     };
     let guard = row.guard.as_ref().map(|guard| format!(" when {}", notation.expr(guard)));
-    format!("  {action}{};  // {}\n", guard.unwrap_or_default(), origin(description, row.origin))
+    format!("  {action}{};  // {}\n", guard.unwrap_or_default(), description.place(row.origin))
 }

@@ -15,6 +15,6 @@ pub use docs::docs;
 pub use irdl::{irdl, mlir_type};
 pub use json::json;
 pub use legalize::legalize;
-pub use notation::{Notation, origin};
+pub use notation::Notation;
 pub use rules::rules;
 pub use rust::rust;

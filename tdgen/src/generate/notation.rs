@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::model::{
-    Body, Builtin, CoreOp, Datum, Description, Expr, ImmediateKind, Op, OpId, Origin, Parameter, Signature, Slot, Term,
+    Body, Builtin, CoreOp, Datum, Description, Expr, ImmediateKind, Op, OpId, Parameter, Signature, Slot, Term,
     TypeFamily, TypeSet, ValueSlot,
 };
 
@@ -247,8 +247,4 @@ fn escaped(text: &str) -> String {
 
 fn with_doubled_braces(text: &str) -> String {
     text.replace('{', "{{").replace('}', "}}")
-}
-
-pub fn origin(description: &Description, origin: Origin) -> String {
-    format!("{}:{}", description.files.get(origin.file as usize).map_or("?", String::as_str), origin.line)
 }

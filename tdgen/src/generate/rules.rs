@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::notation::{Notation, origin};
+use super::notation::Notation;
 use crate::model::{Description, Parameter, Pattern, Rule, RuleKind, Statics};
 
 pub fn rules(description: &Description) -> String {
@@ -36,7 +36,7 @@ fn rule(description: &Description, rule: &Rule) -> String {
     format!(
         "{keyword} {}  // {}\n  {pattern} => {replacement}\n{}\n",
         rule.name,
-        origin(description, rule.origin),
+        description.place(rule.origin),
         clauses.concat()
     )
 }
@@ -70,7 +70,7 @@ fn pattern(description: &Description, pattern: &Pattern) -> String {
         "select {}, cost {}  // {}\n  {} => {}({})\n{}\n",
         op.name,
         op.cost,
-        origin(description, op.origin),
+        description.place(op.origin),
         notation.terms(&pattern.outputs),
         description.op_name(pattern.op),
         signature.order.iter().map(parameter).join(", "),

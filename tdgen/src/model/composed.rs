@@ -40,12 +40,12 @@ impl Op {
     /// The meaning of a use with these variables.
     pub fn meaning_at(&self, description: &Description, statics: &Statics) -> Option<&Body> {
         let case = || self.cases.iter().find(|(guards, _)| guards.iter().all(|it| it.holds(description, statics)));
-        self.meaning.as_ref().or_else(|| Some(&case()?.1))
+        self.meaning.as_deref().or_else(|| Some(&case()?.1))
     }
 
     /// Its one meaning, or that of each case.
     pub fn meanings(&self) -> impl Iterator<Item = &Body> {
-        self.meaning.iter().chain(self.cases.iter().map(|(_, body)| body))
+        self.meaning.as_deref().into_iter().chain(self.cases.iter().map(|(_, body)| body))
     }
 }
 

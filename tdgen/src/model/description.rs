@@ -153,6 +153,11 @@ impl Description {
         self.core(core) == op
     }
 
+    /// `file:line`
+    pub fn place(&self, origin: Origin) -> String {
+        format!("{}:{}", self.files.get(origin.file as usize).map_or("?", String::as_str), origin.line)
+    }
+
     /// `dialect.op`, as MLIR spells it.
     pub fn op_name(&self, op: OpId) -> String {
         format!("{}.{}", self.dialects[self.ops[op].dialect].name, self.ops[op].name)

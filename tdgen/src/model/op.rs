@@ -8,7 +8,7 @@ use super::{
     Body, CoreOp, Datum, Description, DialectId, Expr, FeatureSet, Origin, RegisterClassId, Slot, Statics, Type,
     TypeSet, index,
 };
-use super::{Forms, Source};
+use super::{Forms, Lazy, Source};
 
 index!(OpId);
 
@@ -22,13 +22,13 @@ pub struct Op {
     /// Set for the ops of `core` that the engine knows by name.
     pub core: Option<CoreOp>,
     /// `None` for a primitive, a library function, and an instruction that only sequences use.
-    pub meaning: Option<Body>,
+    pub meaning: Option<Lazy<Body>>,
     /// In place of `meaning`, if that depends on types or immediates: each case, after the conditions that lead to it.
     pub cases: Vec<(Vec<Expr>, Body)>,
     /// The C function that computes one `f64` lane. Its name with an `f` computes an `f32` lane.
     pub library: Option<String>,
     /// The text of a machine instruction. It reads the ports' registers from their slots.
-    pub asm: Option<Expr>,
+    pub asm: Option<Lazy<Expr>>,
     /// Two operands that may be exchanged.
     pub commutative: Option<(usize, usize)>,
     pub effects: Effects,
@@ -221,7 +221,7 @@ impl Op {
 
     /// Whether the template is empty, so that the engine decides what code there is.
     pub fn only_regroups(&self) -> bool {
-        matches!(&self.asm, Some(Expr::Text(pieces)) if pieces.is_empty())
+        matches!(self.asm.as_deref(), Some(Expr::Text(pieces)) if pieces.is_empty())
     }
 }
 

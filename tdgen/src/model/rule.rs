@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Body, DialectId, Expr, FeatureSet, OpId, Origin, Slot, Statics, Term};
+use super::{Body, DialectId, Expr, FeatureSet, Lazy, OpId, Origin, Slot, Statics, Term};
 
 /// `pattern => replacement when guard`. A set that bounds a type variable is one of the guards.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -10,7 +10,7 @@ pub struct Rewrite {
     /// Always a `Term::Apply`.
     pub pattern: Term,
     pub guards: Vec<Expr>,
-    pub replacement: Body,
+    pub replacement: Lazy<Body>,
     /// For printing: the name of each `Slot`, empty for a type that the author did not name.
     pub static_names: Vec<String>,
     /// For printing: the name of each `ValueSlot`.
@@ -41,7 +41,7 @@ pub struct Rule {
 pub struct Pattern {
     pub op: OpId,
     /// The type arguments at which it applies.
-    pub instances: Vec<Statics>,
+    pub instances: Lazy<Vec<Statics>>,
     /// Each result, then each effect.
     pub outputs: Vec<Term>,
 }
@@ -72,7 +72,7 @@ pub enum Action {
     /// Call the function that this text names.
     Call(Expr),
     /// `=> body`: over the op's own variables, as its meaning is.
-    Replace(Body),
+    Replace(Lazy<Body>),
 }
 
 impl Action {
@@ -115,6 +115,6 @@ pub struct Binding {
     pub attribute_positions: Vec<usize>,
     pub guards: Vec<Expr>,
     /// The types of its results match the upstream op's, as in a pattern.
-    pub replacement: Body,
+    pub replacement: Lazy<Body>,
     pub origin: Origin,
 }

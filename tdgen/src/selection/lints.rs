@@ -19,7 +19,7 @@ pub fn never_firing(description: &Description) -> Vec<(&Rule, String)> {
     for rule in &description.rules {
         let rewrite = &rule.rewrite;
         let first = earlier
-            .entry((&rewrite.pattern, &rewrite.guards, &rewrite.replacement, rule.requires.0))
+            .entry((&rewrite.pattern, &rewrite.guards, &*rewrite.replacement, rule.requires.0))
             .or_insert(&rule.name);
         let repeats = (*first != &rule.name).then(|| format!("`{first}` says the same before it"));
         let reason = repeats

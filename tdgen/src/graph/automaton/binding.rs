@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashMap;
+
 use super::super::catalog::Source;
 use super::super::labels::{Labels, Typed};
 use super::super::shape::Step;
@@ -50,6 +52,21 @@ impl Wanted {
                 expr.agrees_with(description, statics, picks.list()?, agrees)
             }
         }
+    }
+}
+
+/// The picks that an instruction's meaning gives for a guess, by the address of their expression. Every shuffle of a
+/// type is compared with the same few.
+#[derive(Default)]
+pub(super) struct GuessedPicks(FxHashMap<usize, FxHashMap<Statics, Option<Expr>>>);
+
+impl GuessedPicks {
+    fn of(&mut self, description: &Description, picks: &Expr, guess: &Statics) -> Option<&Expr> {
+        let known = self.0.entry(std::ptr::from_ref(picks).addr()).or_default();
+        if !known.contains_key(guess) {
+            known.insert(guess.clone(), picks.evaluate(description, guess).map(Expr::Literal));
+        }
+        known[guess].as_ref()
     }
 }
 
@@ -213,23 +230,33 @@ impl<'d> Binding<'d> {
     }
 
     /// With the first values of the instruction's unbound immediates that pass every check.
-    pub fn guessed(&self, description: &Description) -> Option<Self> {
+    pub(super) fn guessed(&self, description: &Description, picks: &mut GuessedPicks) -> Option<Self> {
         let mut guess = Binding { statics: self.statics.clone(), checks: Vec::new(), instruction: self.instruction };
-        guess.guess_from(description, 0, &self.checks).then_some(guess)
+        guess.guess_from(description, 0, &self.checks, picks).then_some(guess)
     }
 
-    fn guess_from(&mut self, description: &Description, next: usize, checks: &[(&Expr, Wanted)]) -> bool {
+    fn guess_from(
+        &mut self,
+        description: &Description,
+        next: usize,
+        checks: &[(&Expr, Wanted)],
+        picks: &mut GuessedPicks,
+    ) -> bool {
         let Some(immediate) = self.instruction.and_then(|signature| signature.immediates.get(next)) else {
-            return checks.iter().all(|(expr, wanted)| self.passes(description, expr, wanted) == Some(true))
-                && self.may_admit(description);
+            let passes = |(expr, wanted): &(&Expr, Wanted)| {
+                let is_picks = matches!(wanted, Wanted::Picks(..));
+                let expr = if is_picks { picks.of(description, expr, &self.statics) } else { Some(*expr) };
+                expr.is_some_and(|expr| self.passes(description, expr, wanted) == Some(true))
+            };
+            return checks.iter().all(passes) && self.may_admit(description);
         };
         let slot = immediate.slot;
         if self.statics.get(slot).is_some() || !checks.iter().any(|(expr, _)| expr.mentions(slot)) {
-            return self.guess_from(description, next + 1, checks);
+            return self.guess_from(description, next + 1, checks, picks);
         }
         for guess in immediate.bounds(description, &self.statics).filter(can_guess).into_iter().flatten() {
             self.statics.set(slot, Datum::Int(guess));
-            if self.guess_from(description, next + 1, checks) {
+            if self.guess_from(description, next + 1, checks, picks) {
                 return true;
             }
         }

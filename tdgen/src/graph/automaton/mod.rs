@@ -97,6 +97,7 @@ pub(super) struct Automaton<'d> {
     of_entry: FxHashMap<(EntryId, Option<Typing>), Range<usize>>,
     /// Those of all entries that fit a root with these ops below it.
     of_root: FxHashMap<(Purpose, Typing, Ops), Range<usize>>,
+    picks: binding::GuessedPicks,
     pub scratch: Scratch,
 }
 
@@ -186,7 +187,7 @@ impl<'d> Automaton<'d> {
         let binding = &self.states[state].binding;
         let ended = match binding.is_settled() {
             true => binding.may_admit(description).then_some(state),
-            false => binding.guessed(description).map(|settled| self.add(settled)),
+            false => binding.guessed(description, &mut self.picks).map(|settled| self.add(settled)),
         };
         *self.states[state].ended.insert(ended)
     }

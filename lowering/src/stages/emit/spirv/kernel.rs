@@ -82,7 +82,7 @@ impl<'a, 'd> KernelWriter<'a, 'd> {
     pub fn inst(&mut self, inst: &'a Inst) -> Outcome<()> {
         let description = self.declarations.description;
         let op = &description.ops[inst.op];
-        let Some(template) = &op.asm else { return self.portable(inst) };
+        let Some(template) = op.asm.as_deref() else { return self.portable(inst) };
         self.declarations.require(op.requires)?;
         inst.results.iter().for_each(|&result| self.ids[result] = self.declarations.fresh());
         let text = self.function.bind(description, inst).and_then(|mut statics| {
