@@ -288,6 +288,24 @@ impl Function {
         self.blocks.values().flat_map(|block| &block.insts)
     }
 
+    pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
+        let mut uses = self.value_map();
+        self.blocks.values().flat_map(BlockData::uses).for_each(|value| uses[value] += 1);
+        uses
+    }
+
+    /// How many edges enter each block.
+    pub fn entry_counts(&self) -> SecondaryMap<Block, u32> {
+        let mut entries = SecondaryMap::with_capacity(self.blocks.len());
+        self.blocks.values().flat_map(|block| block.terminator.edges()).for_each(|edge| entries[edge.block] += 1);
+        entries
+    }
+
+    /// A replacement may have been replaced in turn.
+    pub fn forward_uses(&mut self, replaced: &SecondaryMap<Value, Option<Value>>) {
+        self.replace_uses(|value| std::iter::successors(Some(value), |&it| replaced[it]).last().unwrap_or(value));
+    }
+
     pub fn replace_uses(&mut self, mut replacement: impl FnMut(Value) -> Value) {
         self.blocks.values_mut().flat_map(BlockData::uses_mut).for_each(|value| *value = replacement(*value));
     }

@@ -5,6 +5,7 @@ mod aliases;
 mod cfg;
 mod constants;
 mod editor;
+mod empty_blocks;
 mod function;
 mod linkage;
 mod module;

@@ -1,8 +1,6 @@
 //! Spells each address as a base, a sum of scaled values and a constant, so that neighbouring accesses share all but
 //! the constant. Where the sum follows a loop's counter, a pointer of its own is advanced instead.
 
-use std::collections::BTreeMap;
-
 use cranelift_entity::SecondaryMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -10,26 +8,24 @@ use tdgen::Description;
 use tdgen::model::{CoreOp, Type};
 
 use super::loops::{Counter, Definitions, SimpleLoop};
+use super::sums::{Sum, Terms};
 use crate::ir::{Block, Cfg, Editor, Function, LoopId, Value};
-
-/// How many ops of one address are looked through.
-const MAX_OPS: u32 = 40;
 
 /// How many pointers one loop may carry.
 const MAX_POINTERS: usize = 10;
 
-/// An address without its constant: the base, and the factor of each value. All of it wraps at 64 bits.
+/// An address without its constant.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Sum {
+struct Varying {
     base: Value,
-    terms: BTreeMap<Value, i64>,
+    terms: Terms,
 }
 
 struct Carried {
     simple: SimpleLoop,
     counters: Vec<Counter>,
     /// Each pointer, and the constant that it includes.
-    pointers: FxHashMap<Sum, (Value, i64)>,
+    pointers: FxHashMap<Varying, (Value, i64)>,
 }
 
 struct Addresses<'a> {
@@ -39,7 +35,7 @@ struct Addresses<'a> {
     loops: SecondaryMap<LoopId, Option<usize>>,
     carried: Vec<Carried>,
     /// What goes at the end of a block once all blocks are rebuilt: a pointer's first value, or its next.
-    pending: Vec<(Block, Block, Sum, i64)>,
+    pending: Vec<(Block, Block, Varying, i64)>,
     /// What the present block has added to each address: a value and its factor.
     spelled: FxHashMap<(Value, Value, i64), Value>,
 }
@@ -80,79 +76,53 @@ pub(super) fn run(description: &Description, function: &mut Function) {
 
 impl Addresses<'_> {
     fn respell(&mut self, address: Value, block: Block) -> Value {
-        let (mut sum, mut constant, mut room) = (Sum { base: address, terms: BTreeMap::new() }, 0, MAX_OPS);
-        while let Some(step) = self.definitions.insts[sum.base].as_ref()
+        let (mut base, mut offset) = (address, Sum::of_constant(0));
+        while let Some(step) = self.definitions.insts[base].as_ref()
             && self.editor.description.is(step.op, CoreOp::Ptradd)
-            && room > 0
+            && offset.room > 0
         {
-            room -= 1;
-            sum.base = step.operands[0];
-            self.add_term(step.operands[1], 1, &mut sum, &mut constant, &mut room);
+            offset.room -= 1;
+            base = step.operands[0];
+            offset.add(&self.editor, &self.definitions, step.operands[1], 1);
         }
-        sum.terms.retain(|_, factor| *factor != 0);
+        offset.terms.retain(|_, factor| *factor != 0);
+        let (sum, constant) = (Varying { base, terms: offset.terms }, offset.constant);
         match self.carried_pointer(&sum, constant, block) {
             Some((pointer, included)) => {
-                self.spell(&Sum { base: pointer, terms: BTreeMap::new() }, constant.wrapping_sub(included))
+                self.spell(&Varying { base: pointer, terms: Terms::new() }, constant.wrapping_sub(included))
             }
             None => self.spell(&sum, constant),
         }
     }
 
-    fn add_term(&self, value: Value, factor: i64, sum: &mut Sum, constant: &mut i64, room: &mut u32) {
-        let known = |value: Value| self.definitions.constants.get(value).map(|known| known as i64);
-        if let Some(known) = known(value) {
-            *constant = constant.wrapping_add(known.wrapping_mul(factor));
-            return;
-        }
-        let parts = self.definitions.insts[value].as_ref().filter(|_| *room > 0).and_then(|inst| {
-            Some(match (self.editor.description.ops[inst.op].core?, &inst.operands[..]) {
-                (CoreOp::Add, &[a, b]) => vec![(a, 1), (b, 1)],
-                (CoreOp::Sub, &[a, b]) => vec![(a, 1), (b, -1)],
-                (CoreOp::Mul, &[a, b]) => vec![known(b).map(|b| (a, b)).or(known(a).map(|a| (b, a)))?],
-                (CoreOp::Shl, &[a, b]) => vec![(a, 1_i64.checked_shl(known(b)?.try_into().ok()?)?)],
-                _ => return None,
-            })
-        });
-        match parts {
-            Some(parts) => {
-                *room -= 1;
-                parts
-                    .into_iter()
-                    .for_each(|(part, scale)| self.add_term(part, factor.wrapping_mul(scale), sum, constant, room));
-            }
-            None => _ = sum.terms.entry(value).and_modify(|it| *it = it.wrapping_add(factor)).or_insert(factor),
-        }
-    }
-
     /// The pointer that the innermost loop carries for `sum`, if all of it but the counters is invariant.
-    fn carried_pointer(&mut self, sum: &Sum, constant: i64, block: Block) -> Option<(Value, i64)> {
+    fn carried_pointer(&mut self, sum: &Varying, constant: i64, block: Block) -> Option<(Value, i64)> {
         let carried = &self.carried[self.loops[self.cfg.innermost_loop(block)?]?];
         if let Some(&known) = carried.pointers.get(sum) {
             return Some(known);
         }
         let SimpleLoop { id, header, entry, latch } = carried.simple;
         let is_invariant = |value: Value| self.definitions.is_invariant(&self.cfg, id, value);
-        let (mut first, mut step) = (Sum { base: sum.base, terms: BTreeMap::new() }, 0_i64);
-        let (mut start, mut room) = (constant, MAX_OPS);
+        let (mut first, mut step) = (Sum::of_constant(constant), 0_i64);
         for (&value, &factor) in &sum.terms {
             let counter = carried.counters.iter().find(|counter| counter.value == value);
             step = step.wrapping_add(counter.map_or(0, |counter| factor.wrapping_mul(counter.step as i64)));
             let at_entry = counter.map(|counter| counter.start).or(is_invariant(value).then_some(value))?;
-            self.add_term(at_entry, factor, &mut first, &mut start, &mut room);
+            first.add(&self.editor, &self.definitions, at_entry, factor);
         }
         (step != 0 && is_invariant(sum.base) && carried.pointers.len() < MAX_POINTERS).then_some(())?;
         let pointer = self.editor.function.values.push(self.editor.ty(sum.base));
         self.editor.function.blocks[header].parameters.push(pointer);
         self.pending.extend([
-            (entry, header, first, start),
-            (latch, header, Sum { base: pointer, terms: BTreeMap::new() }, step),
+            (entry, header, Varying { base: sum.base, terms: first.terms }, first.constant),
+            (latch, header, Varying { base: pointer, terms: Terms::new() }, step),
         ]);
         self.carried[self.loops[id]?].pointers.insert(sum.clone(), (pointer, constant));
         Some((pointer, constant))
     }
 
     /// The terms that change least often come first, so that their part of the sum can leave the loops.
-    fn spell(&mut self, sum: &Sum, constant: i64) -> Value {
+    fn spell(&mut self, sum: &Varying, constant: i64) -> Value {
         let depth = |value: Value| self.definitions.blocks[value].map_or(0, |block| self.cfg.loop_depth(block));
         let terms = sum.terms.iter().sorted_by_key(|&(&value, _)| depth(value));
         let (mut address, ty) = (sum.base, self.editor.ty(sum.base));

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use tdgen::Description;
 use tdgen::model::CoreOp;
 
-use crate::ir::{Block, Constants, Function, Inst, Terminator, Value};
+use crate::ir::{Constants, Function, Inst, Terminator, Value};
 
 /// Each round settles one level of loop nesting.
 const MAX_ROUNDS: usize = 16;
@@ -88,8 +88,7 @@ fn drop_constant_parameters(function: &mut Function) -> bool {
 }
 
 fn join_blocks(function: &mut Function) {
-    let mut entries = SecondaryMap::<Block, u32>::new();
-    function.blocks.values().flat_map(|block| block.terminator.edges()).for_each(|edge| entries[edge.block] += 1);
+    let entries = function.entry_counts();
     for block in function.blocks.keys() {
         while let Terminator::Jump(edge) = &function.blocks[block].terminator
             && entries[edge.block] == 1

@@ -65,6 +65,13 @@ fn lower(
         room: 0,
     };
     for block in lowerer.editor.function.blocks.keys() {
+        let stays = |inst: &Inst| {
+            let op = &description.ops[inst.op];
+            kept.contains(op.dialect) && !matches!(op.core, Some(CoreOp::Wrap | CoreOp::Unwrap))
+        };
+        if lowerer.editor.function.blocks[block].insts.iter().all(stays) {
+            continue;
+        }
         for inst in lowerer.editor.open(block) {
             (lowerer.editor.location, lowerer.room) = (inst.location.clone(), MAX_EXPANSION);
             let op = inst.op;
@@ -77,7 +84,7 @@ fn lower(
         }
     }
     let replaced = lowerer.replaced;
-    function.replace_uses(|value| std::iter::successors(Some(value), |&value| replaced[value]).last().unwrap_or(value));
+    function.forward_uses(&replaced);
 
     let Function { values, signature, source_arguments, source_results, .. } = function;
     let declared = source_arguments.iter_mut().chain(source_results).filter_map(|argument| match argument {

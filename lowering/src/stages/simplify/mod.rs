@@ -17,6 +17,7 @@ mod memory;
 mod slots;
 mod spaces;
 mod speculate;
+mod sums;
 mod thread;
 mod waves;
 

@@ -29,8 +29,7 @@ struct Speculator<'a> {
 
 pub(super) fn run(description: &Description, function: &mut Function) {
     for _ in 0..MAX_ROUNDS {
-        let mut entries = SecondaryMap::<Block, u32>::new();
-        function.blocks.values().flat_map(|block| block.terminator.edges()).for_each(|edge| entries[edge.block] += 1);
+        let entries = function.entry_counts();
         let (blocks, exporting) = (function.blocks.keys().rev(), exporting(function));
         let mut pass = Speculator { editor: Editor::new(description, function), entries, exporting };
         if blocks.filter(|&block| pass.simplify(block).is_some()).count() == 0 {

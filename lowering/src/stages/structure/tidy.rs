@@ -2,21 +2,19 @@
 //!
 //! Leaves constants in the entry block, where no merge has to pass them on, and no branch with one target twice.
 
-use std::mem;
-
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use tdgen::Description;
 use tdgen::model::CoreOp;
 
-use crate::ir::{Block, BlockData, Cfg, Edge, Function, Inst, Terminator, Value};
+use crate::ir::{Block, Cfg, Edge, Function, Inst, Terminator, Value};
 use crate::stages::simplify::tidy_branches;
 
 pub(super) fn run(description: &Description, function: &mut Function) {
     hoist_constants(description, function);
     drop_impossible_edges(function);
     tidy_branches(description, function);
-    skip_empty_blocks(function);
+    function.skip_empty_blocks(|_, _, _| true);
     for block in function.blocks.keys() {
         if matches!(function.blocks[block].terminator.edges(), [yes, no] if yes.block == no.block) {
             function.split_edge(block, 0);
@@ -52,31 +50,5 @@ fn drop_impossible_edges(function: &mut Function) {
             [never, other] | [other, never] if is_impossible(never) => Terminator::Jump(other.clone()),
             _ => continue,
         };
-    }
-}
-
-/// A header stays even if it is empty: its loop would become one with the next, and lanes would no longer meet between.
-fn skip_empty_blocks(function: &mut Function) {
-    let cfg = Cfg::new(function);
-    let mut uses = SecondaryMap::<Value, usize>::new();
-    function.blocks.values().flat_map(BlockData::uses).for_each(|value| uses[value] += 1);
-    let mut is_skipped = SecondaryMap::<Block, bool>::new();
-    for (block, data) in &function.blocks {
-        let Terminator::Jump(edge) = &data.terminator else { continue };
-        edge.arguments.iter().for_each(|&value| uses[value] -= 1);
-        let is_read_later = data.parameters.iter().any(|&parameter| uses[parameter] > 0);
-        edge.arguments.iter().for_each(|&value| uses[value] += 1);
-        is_skipped[block] = data.insts.is_empty() && !is_read_later && cfg.loop_headed_by(block).is_none();
-    }
-    for &block in cfg.order.iter().rev() {
-        let mut terminator = function.blocks[block].terminator.clone();
-        for edge in terminator.edges_mut().iter_mut().filter(|edge| is_skipped[edge.block]) {
-            let skipped = &function.blocks[edge.block];
-            let given: FxHashMap<Value, Value> =
-                skipped.parameters.iter().copied().zip(mem::take(&mut edge.arguments)).collect();
-            edge.clone_from(&skipped.terminator.edges()[0]);
-            edge.arguments.iter_mut().for_each(|value| *value = *given.get(value).unwrap_or(value));
-        }
-        function.blocks[block].terminator = terminator;
     }
 }

@@ -9,7 +9,7 @@ use tdgen::Description;
 
 use super::Classes;
 use super::prepare::ends_divergently;
-use crate::ir::{Block, BlockData, Cfg, Function, Inst, LoopId, Value};
+use crate::ir::{Block, Cfg, Function, Inst, LoopId, Value};
 
 /// How deep a mask's expression may be to be computed again.
 const MAX_DEPTH: u32 = 3;
@@ -26,10 +26,9 @@ pub fn run(description: &Description, function: &mut Function, classes: &mut Cla
     let mut mover = Mover { description, function, classes, cfg: &cfg, definitions, replaced: SecondaryMap::new() };
     cfg.order.iter().for_each(|&block| mover.compute_masks_after_loop(block));
     let replaced = mover.replaced;
-    function.replace_uses(|value| std::iter::successors(Some(value), |&it| replaced[it]).last().unwrap_or(value));
+    function.forward_uses(&replaced);
     function.remove_unused(description);
-    let mut uses = SecondaryMap::<Value, usize>::new();
-    function.blocks.values().flat_map(BlockData::uses).for_each(|value| uses[value] += 1);
+    let uses = function.use_counts();
     for &block in &cfg.order {
         if let (&[from], [back]) = (&cfg.predecessors[block][..], function.blocks[block].terminator.edges())
             && back.block <= block
@@ -102,13 +101,13 @@ fn step_after_exit(
     description: &Description,
     function: &mut Function,
     classes: &Classes,
-    uses: &SecondaryMap<Value, usize>,
+    uses: &SecondaryMap<Value, u32>,
     [from, latch]: [Block; 2],
 ) {
     let back = function.blocks[latch].terminator.edges()[0].clone();
     let carried = function.blocks[back.block].parameters.iter().zip(&back.arguments);
     let kept: FxHashSet<Value> = function.blocks[from].terminator.uses().collect();
-    let mut moved_uses = FxHashMap::<Value, usize>::default();
+    let mut moved_uses = FxHashMap::<Value, u32>::default();
     carried.filter(|(old, _)| kept.contains(old)).for_each(|(_, &new)| *moved_uses.entry(new).or_default() += 1);
     let (mut staying, mut moving) = (Vec::new(), Vec::new());
     for inst in std::mem::take(&mut function.blocks[from].insts).into_iter().rev() {

@@ -3,7 +3,6 @@
 //! Leaves one block that returns, one back edge for each loop from a block that does nothing else, and no arguments
 //! on the edges of a uniform branch.
 
-use cranelift_entity::SecondaryMap;
 use tdgen::Description;
 
 use super::Classes;
@@ -12,7 +11,8 @@ use crate::ir::{Block, BlockData, Cfg, Edge, Function, Terminator, Value};
 pub fn run(description: &Description, function: &mut Function, classes: &mut Classes) {
     merge_exits(function);
     function.sort_blocks();
-    skip_empty_blocks(function);
+    // Lanes that met in a block which does nothing would only part again.
+    function.skip_empty_blocks(|cfg, block, next| next > block && cfg.loop_headed_by(next).is_none());
     function.sort_blocks();
     add_latches(function, classes);
     for block in function.blocks.keys() {
@@ -43,32 +43,6 @@ fn merge_exits(function: &mut Function) {
     let ends = function.blocks.values_mut().filter(|block| block.terminator.edges().is_empty());
     ends.for_each(|block| block.terminator = Terminator::Jump(Edge::to(exit)));
     add_block(function, Block::ENTRY, Vec::new(), Terminator::Return(Vec::new()));
-}
-
-/// Lanes that met in a block which does nothing would only part again. Needs the blocks in reverse postorder.
-fn skip_empty_blocks(function: &mut Function) {
-    let cfg = Cfg::new(function);
-    let mut uses = SecondaryMap::<Value, usize>::new();
-    function.blocks.values().flat_map(BlockData::uses).for_each(|value| uses[value] += 1);
-    let mut shortcuts = SecondaryMap::<Block, Option<(Vec<Value>, Edge)>>::new();
-    for block in function.blocks.keys().rev() {
-        let data = &mut function.blocks[block];
-        let is_local = |edge: &Edge| {
-            let passed = edge.arguments.iter().filter(|argument| data.parameters.contains(argument)).count();
-            passed == data.parameters.iter().map(|&parameter| uses[parameter]).sum()
-        };
-        let only_passes_on = matches!(&data.terminator, Terminator::Jump(edge)
-            if data.insts.is_empty() && cfg.loop_headed_by(edge.block).is_none() && edge.block > block && is_local(edge));
-        for edge in data.terminator.edges_mut() {
-            let Some((parameters, onward)) = &shortcuts[edge.block] else { continue };
-            let given =
-                |value: &Value| parameters.iter().position(|it| it == value).map_or(*value, |at| edge.arguments[at]);
-            *edge = Edge { block: onward.block, arguments: onward.arguments.iter().map(given).collect() };
-        }
-        if only_passes_on && cfg.loop_headed_by(block).is_none() {
-            shortcuts[block] = Some((data.parameters.clone(), data.terminator.edges()[0].clone()));
-        }
-    }
 }
 
 fn add_latches(function: &mut Function, classes: &mut Classes) {

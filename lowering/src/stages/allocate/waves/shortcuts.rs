@@ -45,7 +45,7 @@ fn join_straight_runs(function: &mut Function) {
             (data.terminator, data.location) = (terminator, location);
         }
     }
-    function.replace_uses(|value| std::iter::successors(Some(value), |&it| given[it]).last().unwrap_or(value));
+    function.forward_uses(&given);
     function.sort_blocks();
 }
 

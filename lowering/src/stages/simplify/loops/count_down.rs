@@ -10,8 +10,7 @@ use crate::ir::{Editor, Function, Terminator, Value};
 
 pub(in super::super) fn run(description: &Description, function: &mut Function) {
     let Some(loops) = Loops::new(description, function) else { return };
-    let mut uses = function.value_map::<u32>();
-    function.blocks.values().flat_map(|block| block.uses()).for_each(|value| uses[value] += 1);
+    let uses = function.use_counts();
     let mut editor = Editor::new(description, function);
     let counted = loops.counted.values().flatten();
     if counted.filter(|counted| replace(&mut editor, &loops, &uses, counted).is_some()).count() > 0 {

@@ -12,24 +12,12 @@ use tdgen::Description;
 use tdgen::model::{AddressSpace, CoreOp, Type};
 
 use super::super::loops::Definitions;
+use super::super::sums::{MAX_OPS, Sum, Terms};
 use super::bounds::Bounds;
 use crate::ir::{Argument, Block, Cfg, Editor, Function, Value};
 
-/// How many ops of one address are looked through.
-const MAX_OPS: u32 = 40;
 /// In bytes. An element's padding may double what a buffer takes.
 const SMALL: u64 = 1 << 29;
-
-/// The factor of each value.
-type Terms = BTreeMap<Value, i64>;
-
-struct Sum {
-    terms: Terms,
-    constant: i64,
-    /// Only its low 32 bits matter.
-    is_short: bool,
-    room: u32,
-}
 
 struct Offsets<'a> {
     editor: Editor<'a>,
@@ -91,8 +79,8 @@ impl Offsets<'_> {
             base = step.operands[0];
             steps.push(step.operands[1]);
         }
-        let mut sum = Sum { terms: Terms::new(), constant: 0, is_short: self.small.contains(base), room: MAX_OPS };
-        steps.into_iter().for_each(|step| self.add_term(step, 1, &mut sum));
+        let mut sum = Sum { is_short: self.small.contains(base), ..Sum::of_constant(0) };
+        steps.into_iter().for_each(|step| sum.add(&self.editor, &self.definitions, step, 1));
         if sum.is_short {
             sum.constant = (sum.constant as i32).into();
             sum.terms.values_mut().for_each(|factor| *factor = (*factor as i32).into());
@@ -131,32 +119,6 @@ impl Offsets<'_> {
             let (a, b) = (range.low * i128::from(factor), range.high * i128::from(factor));
             Some((low.checked_add(a.min(b))?, high.checked_add(a.max(b))?))
         })
-    }
-
-    fn add_term(&self, value: Value, factor: i64, sum: &mut Sum) {
-        use CoreOp::*;
-        let known = |value: Value| self.definitions.constants.get(value).map(|known| known as i64);
-        if let Some(known) = known(value) {
-            sum.constant = sum.constant.wrapping_add(known.wrapping_mul(factor));
-            return;
-        }
-        let parts = self.definitions.insts[value].as_ref().filter(|_| sum.room > 0).and_then(|inst| {
-            Some(match (self.editor.description.ops[inst.op].core?, &inst.operands[..]) {
-                (Add, &[a, b]) => vec![(a, 1), (b, 1)],
-                (Sub, &[a, b]) => vec![(a, 1), (b, -1)],
-                (Mul, &[a, b]) => vec![known(b).map(|b| (a, b)).or(known(a).map(|a| (b, a)))?],
-                (Shl, &[a, b]) => vec![(a, 1_i64.checked_shl(known(b)?.try_into().ok()?)?)],
-                (Zext | Sext, &[a]) if sum.is_short && self.editor.ty(a) == Type::I32 => vec![(a, 1)],
-                _ => return None,
-            })
-        });
-        match parts {
-            Some(parts) => {
-                sum.room -= 1;
-                parts.into_iter().for_each(|(part, scale)| self.add_term(part, factor.wrapping_mul(scale), sum));
-            }
-            None => _ = sum.terms.entry(value).and_modify(|it| *it = it.wrapping_add(factor)).or_insert(factor),
-        }
     }
 
     /// The terms that change least often come first, so that their part of the sum can leave the loops.
