@@ -110,7 +110,7 @@ impl<'d> Addresses<'d> {
         let operands: SmallVec<[(Type, Term); 3]> = few(inst.operands.iter().map(term));
         match op.asm.as_ref().and(op.meaning.as_ref()) {
             Some(meaning) => {
-                let environment = Environment::new(function.bind(description, inst)?, &operands);
+                let environment = Environment::new(function.variables_of(description, inst)?, &operands);
                 meaning.instantiate(description, environment, tracer).ok()
             }
             None => {

@@ -274,6 +274,12 @@ impl Function {
         signature.bind(description, &self.types(&inst.operands), &inst.immediates, &self.types(&inst.results))
     }
 
+    /// The same for an instruction that is known to be well formed, so that its guards need not run.
+    pub fn variables_of(&self, description: &Description, inst: &Inst) -> Option<Statics> {
+        let signature = &description.ops[inst.op].signature;
+        signature.assign(description, &self.types(&inst.operands), &inst.immediates, &self.types(&inst.results))
+    }
+
     /// For a message: "`core.zext` from `i8` to `i32`".
     pub fn describe(&self, description: &Description, inst: &Inst) -> String {
         let names =

@@ -266,6 +266,17 @@ impl Signature {
         immediates: &[Datum],
         results: &[Type],
     ) -> Option<Statics> {
+        self.assign(description, operands, immediates, results).filter(|statics| self.admits(description, statics))
+    }
+
+    /// The same, whether or not the immediates are allowed.
+    pub fn assign(
+        &self,
+        description: &Description,
+        operands: &[Type],
+        immediates: &[Datum],
+        results: &[Type],
+    ) -> Option<Statics> {
         let mut statics = self.bind_types(description, operands, results)?;
         if immediates.len() != self.immediates.len() {
             return None;
@@ -273,7 +284,7 @@ impl Signature {
         for (immediate, datum) in self.immediates.iter().zip(immediates) {
             statics.set(immediate.slot, datum.clone());
         }
-        self.admits(description, &statics).then_some(statics)
+        Some(statics)
     }
 
     /// Whether the immediates in `statics` are in bounds and the guards hold.
@@ -285,7 +296,7 @@ impl Signature {
     /// The same, while some immediates may still be unbound.
     pub fn may_admit(&self, description: &Description, statics: &Statics) -> bool {
         self.immediates.iter().all(|immediate| self.fits(description, immediate, statics) != Some(false))
-            && self.guards.iter().all(|guard| guard.evaluate(description, statics) != Some(Datum::Int(0)))
+            && self.guards.iter().all(|guard| guard.decide(description, statics, &|_, _| None) != Some(false))
     }
 
     fn fits(&self, description: &Description, immediate: &Immediate, statics: &Statics) -> Option<bool> {

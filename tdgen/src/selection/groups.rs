@@ -1,5 +1,7 @@
 //! Instructions that compute several classes at once, such as a load that also advances its pointer.
 
+use std::cell::OnceCell;
+
 use smallvec::SmallVec;
 
 use super::{Instruction, Selector};
@@ -20,18 +22,17 @@ pub struct Group {
 struct Other {
     class: Id,
     ty: Option<Type>,
-    /// The base and offset, if it is one access.
-    address: Option<(Id, i128)>,
+    /// The base and offset, if it is one access. Most are never asked.
+    address: OnceCell<Option<(Id, i128)>>,
 }
 
 impl Other {
-    fn new(graph: &Graph, class: Id) -> Other {
+    fn address(&self, graph: &Graph) -> Option<(Id, i128)> {
         let is_access = |op| graph.description().ops[op].core.is_some_and(CoreOp::is_access);
-        let address = match graph.nodes(class) {
+        *self.address.get_or_init(|| match graph.nodes(self.class) {
             [node] if node.op().is_some_and(is_access) => node.operands.first().map(|&it| graph.base_and_offset(it)),
             _ => None,
-        };
-        Other { class, ty: graph.facts(class).ty, address }
+        })
     }
 }
 
@@ -63,7 +64,7 @@ impl<'d> Selector<'d> {
                 others.clear();
                 for other in nearby.iter().copied().chain(users) {
                     if others.iter().all(|it| it.class != other) && is_needed(other) {
-                        others.push(Other::new(graph, other));
+                        others.push(Other { class: other, ty: graph.facts(other).ty, address: OnceCell::new() });
                     }
                 }
             }
@@ -93,8 +94,8 @@ impl<'d> Selector<'d> {
         let address = graph.address_after(entry, found);
         let could_match = |other: &&Other| {
             ty.is_none_or(|ty| other.ty == Some(ty))
-                && address.zip(other.address).is_none_or(|(wanted, own)| wanted == own)
                 && graph.nodes(other.class).iter().any(|node| node.op() == Some(root))
+                && address.is_none_or(|wanted| other.address(graph).is_none_or(|own| own == wanted))
         };
         let mut matches = Vec::new();
         others.iter().filter(could_match).find_map(|&Other { class: other, .. }| {

@@ -25,7 +25,8 @@ mod weave;
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use tdgen::model::{CoreOp, Type};
+use smallvec::SmallVec;
+use tdgen::model::{CoreOp, Type, few};
 
 pub use self::estimate::Estimator;
 pub use self::legalizer::Tables;
@@ -153,22 +154,23 @@ impl Pass<'_, '_> {
         Ok(parts)
     }
 
-    fn of(&self, values: &[Value]) -> Result<Vec<Parts>, Stuck> {
-        values.iter().map(|&value| self.parts[value].clone().ok_or(Stuck)).collect()
+    fn of(&self, values: &[Value]) -> Result<SmallVec<[Parts; 3]>, Stuck> {
+        let parts: SmallVec<_> = few(values.iter().map_while(|&value| self.parts[value].clone()));
+        if parts.len() == values.len() { Ok(parts) } else { Err(Stuck) }
     }
 
     fn inst(&mut self, inst: &Inst) -> Result<(), Stuck> {
         let (operands, results) = (self.of(&inst.operands)?, self.source.types(&inst.results));
-        let results = match self.legalizer.description.ops[inst.op].core {
+        let results: SmallVec<[Parts; 1]> = match self.legalizer.description.ops[inst.op].core {
             Some(call @ (CoreOp::Call | CoreOp::CallIndirect)) => {
-                self.legalizer.call(call, &operands, &inst.immediates, &results)?
+                self.legalizer.call(call, &operands, &inst.immediates, &results)?.into()
             }
-            Some(CoreOp::Assembly) => self.legalizer.assembly(&operands, &inst.immediates, &results)?,
+            Some(CoreOp::Assembly) => self.legalizer.assembly(&operands, &inst.immediates, &results)?.into(),
             _ if results.len() > 1 => return Err(Stuck),
-            _ if let Some(done) = self.legalizer.in_spaces(self.source, inst, &operands) => done?.into_iter().collect(),
+            _ if let Some(done) = self.legalizer.in_spaces(self.source, inst, &operands) => few(done?),
             _ => {
                 let result = results.first().map(|&ty| self.legalizer.without_pointer(ty));
-                self.legalizer.apply(inst.op, &operands, &inst.immediates, result)?.into_iter().collect()
+                few(self.legalizer.apply(inst.op, &operands, &inst.immediates, result)?)
             }
         };
         inst.results.iter().zip(results).for_each(|(&value, parts)| self.parts[value] = Some(parts));

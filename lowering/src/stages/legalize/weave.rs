@@ -3,6 +3,7 @@
 //! Any transpose of powers of two is such a tree. Each step moves every lane, whether this register needs it or not,
 //! so the registers of one result share their steps.
 
+use smallvec::{SmallVec, smallvec};
 use tdgen::model::{CoreOp, Datum, Type};
 
 use super::lanes::Lane;
@@ -19,16 +20,17 @@ struct Step {
 enum Tree {
     Unused,
     Register(Value),
-    Shuffle(Vec<usize>, Box<[Tree; 2]>),
+    /// One half of a step.
+    Shuffle(Step, usize, Box<[Tree; 2]>),
 }
 
 impl Step {
     /// The picks for one half of what two registers of `lanes` give.
-    fn picks(self, half: usize, lanes: usize) -> Vec<usize> {
+    fn picks(self, half: usize, lanes: usize) -> impl Iterator<Item = usize> {
         let count = lanes / self.span;
         let source =
-            |at: usize| if self.interleaves { at % 2 * count + (half * count + at) / 2 } else { 2 * at + half };
-        (0..lanes).map(|lane| source(lane / self.span) * self.span + lane % self.span).collect()
+            move |at: usize| if self.interleaves { at % 2 * count + (half * count + at) / 2 } else { 2 * at + half };
+        (0..lanes).map(move |lane| source(lane / self.span) * self.span + lane % self.span)
     }
 }
 
@@ -49,11 +51,11 @@ impl Legalizer<'_, '_> {
         }
         let (count, below) = (part.lanes as usize, depth.checked_sub(1));
         let by_half = |half: usize| {
-            let (depth, picks, mut operands) = (below?, step.picks(half, count), vec![None; 2 * count]);
-            lanes.iter().zip(&picks).for_each(|(&lane, &pick)| operands[pick] = lane);
+            let (depth, mut operands): (_, SmallVec<[Lane; 32]>) = (below?, smallvec![None; 2 * count]);
+            lanes.iter().zip(step.picks(half, count)).for_each(|(&lane, pick)| operands[pick] = lane);
             let (a, b) = operands.split_at(count);
             let operands = [self.plan(a, step, depth, part)?, self.plan(b, step, depth, part)?];
-            Some(Tree::Shuffle(picks, Box::new(operands)))
+            Some(Tree::Shuffle(step, half, Box::new(operands)))
         };
         self.in_place(lanes, part).map(Tree::Register).or_else(|| (0..2).find_map(by_half))
     }
@@ -62,9 +64,9 @@ impl Legalizer<'_, '_> {
         match tree {
             Tree::Unused => self.poison(part),
             Tree::Register(value) => Ok(self.whole(*value)),
-            Tree::Shuffle(picks, operands) => {
+            Tree::Shuffle(step, half, operands) => {
                 let operands = [self.grow(&operands[0], part)?, self.grow(&operands[1], part)?];
-                let picks: Datum = picks.iter().map(|&pick| pick as i128).collect();
+                let picks: Datum = step.picks(*half, part.lanes as usize).map(|pick| pick as i128).collect();
                 self.core(CoreOp::Shuffle, &operands, &[picks], part)
             }
         }

@@ -80,7 +80,10 @@ pub(super) type Particulars = (SmallVec<[Datum; 1]>, SmallVec<[Type; 1]>);
 
 /// Each `Option` around a field is `None` until it is asked for.
 pub(super) struct State<'d> {
-    pub binding: Binding<'d>,
+    /// Apart from the rest, which is read far more often.
+    pub binding: Box<Binding<'d>>,
+    /// Whether no check waits.
+    pub is_settled: bool,
     /// For an instruction, the state once an output has matched.
     ended: Option<Option<StateId>>,
     particulars: Option<Option<Box<Particulars>>>,
@@ -107,7 +110,13 @@ impl<'d> Automaton<'d> {
     }
 
     fn add(&mut self, binding: Binding<'d>) -> StateId {
-        self.states.push(State { binding, ended: None, particulars: None, plan: None })
+        self.states.push(State {
+            is_settled: binding.is_settled(),
+            binding: binding.into(),
+            ended: None,
+            particulars: None,
+            plan: None,
+        })
     }
 
     /// The part of `starts` that is worth trying at a node.
