@@ -42,7 +42,7 @@ fn wave_size(text: &str) -> Result<u32, &'static str> {
 impl Eval {
     pub fn run(self) -> Result<()> {
         self.input.load_for(&self.machine, self.stop_after.unwrap_or(Stage::Import), |description, mut program| {
-            let entry = self.data.entry(&mut program.module)?;
+            let (entry, given) = (self.data.entry(&mut program.module)?, program.stage);
             let launch = self.data.launch(description, &entry)?;
             if let Some(last) = self.stop_after {
                 advance(description, &mut program, last)?;
@@ -55,6 +55,7 @@ impl Eval {
             } else {
                 let call =
                     Invocation::new(description, &entry, &entry.name, &self.data.arguments(description, &entry)?)?;
+                call.check_callee(description, &entry, given)?;
                 (eval::evaluate(description, &program, &call, self.steps, &mut printed), call.outputs)
             };
             output::write(None, &printed)?;

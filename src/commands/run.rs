@@ -44,6 +44,7 @@ impl Run {
             }
             let arguments = self.data.arguments(description, &entry)?;
             let call = Invocation::new(description, &entry, &runner::linked_name(&entry.name), &arguments)?;
+            call.check_callee(description, &entry, program.stage)?;
             self.data.show(&call.outputs, &runner::execute(description, program, &call, None, None)?)
         })
     }

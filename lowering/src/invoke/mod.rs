@@ -13,7 +13,7 @@ pub use launch::{KernelArgument, Launch};
 use tdgen::Description;
 use tdgen::model::Type;
 
-use crate::ir::{Argument, Function, Module};
+use crate::ir::{Argument, Function, Module, Visibility};
 use crate::{Error, Program, Result, Stage};
 use array::View;
 
@@ -124,6 +124,29 @@ impl Invocation {
         regions.push(Region { name: "the records of the outputs".into(), bytes: vec![0; 8 * words] });
         let module = Module { functions: builder.finish(callee).into(), ..Module::default() };
         Ok(Invocation { caller: Program::new(description, module, Stage::Import)?, regions, outputs })
+    }
+
+    /// Refuses a function, as `stage` has left it, that does not take what this passes. Only an edit makes one.
+    pub fn check_callee(&self, description: &Description, function: &Function, stage: Stage) -> Result<()> {
+        let declared = self.caller.module.functions.iter().filter(|it| it.is_declaration());
+        let functions = declared.map(|it| Function { visibility: Visibility::Public, ..it.clone() }).collect();
+        let mut called = Program { module: Module { functions, ..Module::default() }, stage: Stage::Import };
+        called.advance(description, stage.min(Stage::Legalize))?;
+        let agree = |a: &[Type], b: &[Type]| {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b || a.is_pointer() && b.is_pointer())
+        };
+        let fits = |it: &Function| {
+            agree(&it.signature.parameters, &function.signature.parameters)
+                && agree(&it.signature.results, &function.signature.results)
+        };
+        if called.module.functions.iter().all(fits) {
+            return Ok(());
+        }
+        Err(Error::new(
+            &function.location,
+            format!("the signature of `{}` does not fit its `rappel.source`", function.name),
+        )
+        .with_note("a function is called by that type, so an edit must change both"))
     }
 }
 
