@@ -17,10 +17,9 @@ use super::screen::{self, Language};
 use super::text::{printed, string_ref};
 use super::{Operation, Type, llvm};
 use crate::ir::Location;
+use crate::threads::on_deep_stack;
 use crate::{Activity, Error, Result, Stage};
 
-/// Enough for MLIR's recursion, and for ours, at the deepest nesting that is accepted.
-const STACK_BYTES: usize = 256 << 20;
 const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
@@ -40,13 +39,7 @@ pub(super) struct Reports<'t> {
 /// Parses and verifies `bytes`, which messages call `name`, and gives the module to `reader` on a thread with a deep
 /// stack. Ops, types and attributes of dialects that MLIR does not know are accepted.
 pub fn read<T: Send>(name: &str, bytes: &[u8], reader: impl FnOnce(&mut Document) -> Result<T> + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let thread = thread
-            .spawn_scoped(scope, || read_here(name, bytes, reader))
-            .map_err(|error| Error::new(&Location::UNKNOWN, format!("cannot start the parser's thread: {error}")))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    on_deep_stack(|| read_here(name, bytes, reader))?
 }
 
 fn read_here<T>(name: &str, bytes: &[u8], reader: impl FnOnce(&mut Document) -> Result<T>) -> Result<T> {

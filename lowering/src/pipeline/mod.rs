@@ -44,9 +44,6 @@ impl Stage {
     }
 }
 
-/// For each thread. Only the pages that a deep recursion touches cost memory.
-const STACK_BYTES: usize = 256 << 20;
-
 /// A well-formed module, and the last stage that it has passed.
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -166,11 +163,4 @@ pub(crate) fn each_function(module: &mut Module, pass: impl Fn(&mut Function) ->
         pass(function)
     };
     defined.map(pass).find_first(Result::is_err).unwrap_or(Ok(()))
-}
-
-/// Runs `work` on a pool of threads with deep stacks, which the stages then share. 0 is one for each core.
-pub fn with_threads<T: Send>(count: usize, work: impl FnOnce() -> T + Send) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build();
-    let pool = pool.map_err(|error| Error::new(&Location::UNKNOWN, format!("cannot start the threads: {error}")))?;
-    Ok(pool.install(work))
 }

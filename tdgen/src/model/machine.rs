@@ -144,7 +144,8 @@ impl Description {
     }
 
     pub fn classes_of(&self, ty: Type) -> impl Iterator<Item = RegisterClassId> {
-        self.register_classes.iter().filter(move |(_, class)| class.types.contains(&ty)).map(|(id, _)| id)
+        let holds = TypeList::test_for(ty);
+        self.register_classes.iter().filter(move |(_, class)| holds(&class.types)).map(|(id, _)| id)
     }
 
     /// The text of a register that holds a `ty` in inline assembly, unless its class has no such modifier.

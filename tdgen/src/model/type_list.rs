@@ -28,7 +28,14 @@ fn bit(ty: Type) -> Option<u32> {
 impl TypeList {
     #[inline]
     pub fn contains(&self, ty: &Type) -> bool {
-        bit(*ty).map_or_else(|| self.types.contains(ty), |bit| self.usual >> bit & 1 == 1)
+        TypeList::test_for(*ty)(self)
+    }
+
+    /// `contains`, to ask of several lists.
+    #[inline]
+    pub fn test_for(ty: Type) -> impl Fn(&TypeList) -> bool {
+        let bit = bit(ty);
+        move |list| bit.map_or_else(|| list.types.contains(&ty), |bit| list.usual >> bit & 1 == 1)
     }
 }
 

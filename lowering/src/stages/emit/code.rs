@@ -29,7 +29,7 @@ struct Writer<'a> {
     text: String,
     /// Of the instruction at hand.
     lines: String,
-    spellings: Spellings,
+    spellings: &'a Spellings,
 }
 
 pub fn function(
@@ -37,6 +37,7 @@ pub fn function(
     symbols: &Symbols,
     pool: &Pool,
     files: &Files,
+    spellings: &Spellings,
     number: usize,
     function: &Function,
 ) -> Result<String> {
@@ -53,7 +54,7 @@ pub fn function(
         distances,
         text: String::new(),
         lines: String::new(),
-        spellings: Spellings::default(),
+        spellings,
     };
     let mut is_target = SecondaryMap::<Block, bool>::new();
     for (block, data) in &function.blocks {
@@ -233,7 +234,7 @@ impl Writer<'_> {
         self.locate(location);
         for instruction in instructions {
             self.lines.clear();
-            if instruction.append_to(&mut self.lines, self.description, &self.spellings).is_none() {
+            if instruction.append_to(&mut self.lines, self.description, self.spellings).is_none() {
                 let name = self.description.op_name(instruction.op);
                 return Err(Error::new(location, format!("`{name}` has no `asm` text for these operands")));
             }

@@ -10,7 +10,7 @@ mod symbols;
 
 use rayon::prelude::*;
 use tdgen::Description;
-use tdgen::model::AddressSpace;
+use tdgen::model::{AddressSpace, Spellings};
 
 use crate::ir::{Location, Module};
 use crate::{Activity, Error, Result, Stage, amdhsa};
@@ -41,8 +41,10 @@ pub fn assembly(description: &Description, module: &Module) -> Result<String> {
     let pool = Pool::new(description, module);
     let files = Files::new(module);
     let functions = module.functions.par_iter().enumerate().filter(|(_, function)| !function.is_declaration());
-    let functions: Vec<_> =
-        functions.map(|(number, it)| code::function(description, &symbols, &pool, &files, number, it)).collect();
+    let write = |spellings: &mut Spellings, (number, it)| {
+        code::function(description, &symbols, &pool, &files, spellings, number, it)
+    };
+    let functions: Vec<_> = functions.map_init(Spellings::default, write).collect();
 
     let mut text = String::new();
     let is_code_object = target.code_object.is_some();
