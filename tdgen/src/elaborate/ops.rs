@@ -156,14 +156,12 @@ impl Elaborator<'_> {
         match &entry.kind {
             EntryKind::Means(_) => building.means = self.cases(env, entry, &building.op.signature, &[])?,
             EntryKind::Asm(text) => {
-                building.op.asm = Some(
-                    match self.static_expr(env, text, Kind::Text)? {
-                        Expr::Literal(Datum::Text(text)) if text.is_empty() => Expr::Text(Vec::new()),
-                        pieces @ Expr::Text(_) => pieces,
-                        piece => Expr::Text(vec![piece]),
-                    }
-                    .into(),
-                );
+                let template = match self.static_expr(env, text, Kind::Text)? {
+                    Expr::Literal(Datum::Text(text)) if text.is_empty() => Expr::Text(Vec::new()),
+                    pieces @ Expr::Text(_) => pieces,
+                    piece => Expr::Text(vec![piece]),
+                };
+                building.op.asm = Some(template.into());
                 building.subject.asm = Some(env.place(text.span));
             }
             EntryKind::Where(condition) => {

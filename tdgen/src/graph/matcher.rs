@@ -314,7 +314,6 @@ impl<'a, 'd> Matcher<'a, 'd> {
         let facts = |fact: Fact, slot: ValueSlot| graph.facts((*values.get(slot.as_u32() as usize)?)?).get(fact);
         let state = match self.is_instruction {
             true => self.automaton.end(graph.description, state)?,
-            false if self.automaton.states[state].is_settled => state,
             false => self.automaton.states[state].binding.holds(graph.description, &facts).then_some(state)?,
         };
         let bound = values.iter().rposition(Option::is_some).map_or(0, |last| last + 1);

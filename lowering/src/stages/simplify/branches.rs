@@ -82,7 +82,7 @@ fn drop_constant_parameters(function: &mut Function) -> bool {
     }
     if found {
         function.retain_parameters(|parameter| replaced[parameter].is_none());
-        function.replace_uses(|value| resolve(&replaced, value));
+        function.forward_uses(&replaced);
     }
     found
 }

@@ -65,13 +65,6 @@ fn lower(
         room: 0,
     };
     for block in lowerer.editor.function.blocks.keys() {
-        let stays = |inst: &Inst| {
-            let op = &description.ops[inst.op];
-            kept.contains(op.dialect) && !matches!(op.core, Some(CoreOp::Wrap | CoreOp::Unwrap))
-        };
-        if lowerer.editor.function.blocks[block].insts.iter().all(stays) {
-            continue;
-        }
         for inst in lowerer.editor.open(block) {
             (lowerer.editor.location, lowerer.room) = (inst.location.clone(), MAX_EXPANSION);
             let op = inst.op;

@@ -33,13 +33,9 @@ pub(super) fn run(description: &Description, module: &mut Module) -> Result<()> 
     // A function has a size here once it is final and may be inlined, so a recursive call finds none.
     let mut sizes: Vec<Option<usize>> = vec![None; module.functions.len()];
     for caller in callees_first(module, callee) {
-        let stand_in = module.functions[caller].without_blocks();
-        let mut function = std::mem::replace(&mut module.functions[caller], stand_in);
+        let mut function = module.functions[caller].clone();
         let mut size = size_of(description, &function);
         for mut current in function.blocks.keys() {
-            if !function.blocks[current].insts.iter().any(|inst| inst.is_call(description)) {
-                continue;
-            }
             for inst in std::mem::take(&mut function.blocks[current].insts) {
                 let is_worthwhile = |&(at, added): &(usize, usize)| {
                     let is_only_use =
@@ -57,9 +53,7 @@ pub(super) fn run(description: &Description, module: &mut Module) -> Result<()> 
                     }
                     None if is_forced && inst.is_call(description) && !description.is(inst.op, CoreOp::Assembly) => {
                         let reason = match callee(&inst).map(|at| &module.functions[at]) {
-                            Some(it) if it.is_declaration() && it.name != function.name => {
-                                format!("`{}` is not defined here", it.name)
-                            }
+                            Some(it) if it.is_declaration() => format!("`{}` is not defined here", it.name),
                             Some(it) => format!("`{}` is recursive", it.name),
                             None => "this callee is known only at run time".into(),
                         };

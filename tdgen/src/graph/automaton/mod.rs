@@ -82,8 +82,6 @@ pub(super) type Particulars = (SmallVec<[Datum; 1]>, SmallVec<[Type; 1]>);
 pub(super) struct State<'d> {
     /// Apart from the rest, which is read far more often.
     pub binding: Box<Binding<'d>>,
-    /// Whether no check waits.
-    pub is_settled: bool,
     /// For an instruction, the state once an output has matched.
     ended: Option<Option<StateId>>,
     particulars: Option<Option<Box<Particulars>>>,
@@ -110,13 +108,7 @@ impl<'d> Automaton<'d> {
     }
 
     fn add(&mut self, binding: Binding<'d>) -> StateId {
-        self.states.push(State {
-            is_settled: binding.is_settled(),
-            binding: binding.into(),
-            ended: None,
-            particulars: None,
-            plan: None,
-        })
+        self.states.push(State { binding: binding.into(), ended: None, particulars: None, plan: None })
     }
 
     /// The part of `starts` that is worth trying at a node.
